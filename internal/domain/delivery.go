@@ -1,0 +1,68 @@
+package domain
+
+import "time"
+
+// DeliveryStatus says how a delivery stands.
+type DeliveryStatus string
+
+const (
+	Pending   DeliveryStatus = "pending"
+	Succeeded DeliveryStatus = "succeeded"
+	Failed    DeliveryStatus = "failed"
+	Skipped   DeliveryStatus = "skipped"
+)
+
+// ParseDeliveryStatus takes a status in any letter case. Empty stays empty.
+func ParseDeliveryStatus(text string) (DeliveryStatus, error) {
+	return parseChoice("status", text, Pending, Succeeded, Failed, Skipped)
+}
+
+// Missed reports whether the receiver never took the event, so that a recovery would send it again.
+func (s DeliveryStatus) Missed() bool { return s == Failed || s == Skipped }
+
+// Delivery is one event on its way to one endpoint.
+type Delivery struct {
+	Key          Key
+	ID           string
+	WorkspaceID  string
+	EndpointID   string
+	EventID      string
+	Event        string
+	Status       DeliveryStatus
+	AttemptCount int
+	// LastReason and LastStatusCode describe the latest attempt, if there is one.
+	LastReason     Reason
+	LastStatusCode int
+	// NextAttemptAt is zero once the delivery has ended, and in the past while
+	// it is being sent or waits for its turn.
+	NextAttemptAt time.Time
+	CreatedAt     time.Time
+	// Attempts, oldest first, are left out of lists.
+	Attempts []Attempt
+}
+
+// Activity counts the attempts of one period.
+type Activity struct {
+	Start             time.Time
+	Succeeded, Failed int
+	// Duration is the sum over all the attempts.
+	Duration time.Duration
+}
+
+// EndpointActivity is one endpoint's Activity.
+type EndpointActivity struct {
+	WorkspaceID, EndpointID string
+	Activity
+}
+
+// Backlog describes the work that waits, across all nodes.
+type Backlog struct {
+	Paused     bool
+	Deliveries int
+	// OldestDue is when the longest-waiting due delivery fell due; zero if none is due.
+	OldestDue  time.Time
+	UnsentMail int
+	Rejected   int
+	// EventsLastMinute is how many events were accepted in the past minute.
+	EventsLastMinute int
+}

@@ -1,0 +1,106 @@
+package domain
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// EndpointStatus says whether an endpoint is sent to.
+type EndpointStatus string
+
+const (
+	Enabled  EndpointStatus = "enabled"
+	Disabled EndpointStatus = "disabled"
+)
+
+// ParseEndpointStatus takes a status in any letter case. Empty stays empty.
+func ParseEndpointStatus(text string) (EndpointStatus, error) {
+	return parseChoice("status", text, Enabled, Disabled)
+}
+
+func parseChoice[T ~string](field, text string, choices ...T) (T, error) {
+	choice := T(strings.ToLower(strings.TrimSpace(text)))
+	if choice != "" && !slices.Contains(choices, choice) {
+		return "", Invalid(field, "must be one of %q", choices)
+	}
+	return choice, nil
+}
+
+// DisabledReason says why an endpoint is off. It is empty while it is on.
+type DisabledReason string
+
+const (
+	DisabledGone     DisabledReason = "gone"
+	DisabledFailures DisabledReason = "consecutive_failures"
+	DisabledManually DisabledReason = "manual"
+)
+
+// Endpoint is a URL that receives a workspace's events.
+type Endpoint struct {
+	Key          Key
+	WorkspaceKey Key
+	WorkspaceID  string
+	ID           string
+	URL          string
+	Description  string
+	EventTypes   []string
+	// MaxConcurrency and RateLimit are 0 when unset.
+	MaxConcurrency   int
+	RateLimit        int
+	Ordered          bool
+	StandardWebhooks bool
+	Credentials
+	Health
+	// Recovery is the latest one, or nil.
+	Recovery  *Recovery
+	CreatedAt time.Time
+	UpdatedAt time.Time
+}
+
+// Credentials are the parts of an endpoint that are encrypted at rest.
+// The field names are part of the stored format.
+type Credentials struct {
+	Secrets Secrets           `json:"secrets"`
+	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// Controlled reports whether the endpoint has a promise that all nodes must keep together.
+func (e *Endpoint) Controlled() bool { return e.Ordered || e.MaxConcurrency > 0 || e.RateLimit > 0 }
+
+// Wants reports whether the endpoint subscribes to an event name.
+func (e *Endpoint) Wants(event string) bool {
+	for _, pattern := range e.EventTypes {
+		if prefix, wildcard := strings.CutSuffix(pattern, "*"); pattern == event || wildcard && strings.HasPrefix(event, prefix) {
+			return true
+		}
+	}
+	return len(e.EventTypes) == 0
+}
+
+// Message fills in the endpoint's part of an attempt that starts now.
+func (e *Endpoint) Message(event Event, delivery Key, attempt int, now time.Time) Message {
+	return Message{
+		URL: e.URL, Headers: e.Headers, StandardWebhooks: e.StandardWebhooks, Secrets: e.Secrets.Live(now).Values(),
+		Event: event.Name, EventID: event.ID, Body: event.Body,
+		DeliveryID: delivery.ID(DeliveryPrefix), Attempt: attempt, At: now,
+	}
+}
+
+// RecoveryStatus says how far a recovery has got.
+type RecoveryStatus string
+
+const (
+	RecoveryRunning RecoveryStatus = "running"
+	RecoveryDone    RecoveryStatus = "done"
+	// RecoveryCancelled means that the endpoint was disabled meanwhile.
+	RecoveryCancelled RecoveryStatus = "cancelled"
+)
+
+// Recovery queues again the events of a span that an endpoint missed.
+type Recovery struct {
+	Span
+	Status    RecoveryStatus
+	Queued    int
+	StartedAt time.Time
+}

@@ -1,0 +1,87 @@
+// Package domain holds the product's types and its pure rules. It does no I/O.
+package domain
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind says what the caller can do about an Error.
+type Kind int
+
+const (
+	KindMalformed Kind = iota + 1
+	KindUnauthorized
+	KindForbidden
+	KindNotFound
+	KindConflict
+	KindTooLarge
+	KindInvalid
+	KindUnavailable
+)
+
+// Code names a refusal. Codes are part of the API and never change.
+type Code string
+
+const (
+	CodeMalformed        Code = "malformed_json"
+	CodeUnauthorized     Code = "unauthorized"
+	CodeForbidden        Code = "forbidden"
+	CodeNotFound         Code = "not_found"
+	CodeTooLarge         Code = "too_large"
+	CodeInvalid          Code = "invalid_field"
+	CodeUnavailable      Code = "unavailable"
+	CodeIDConflict       Code = "id_conflict"
+	CodeEndpointDisabled Code = "endpoint_disabled"
+	CodeEndpointDeleted  Code = "endpoint_deleted"
+	CodeTooManyEndpoints Code = "too_many_endpoints"
+	CodeTooManySecrets   Code = "too_many_secrets"
+	CodeSecretUnfit      Code = "secret_not_standard"
+	CodeHeaderReserved   Code = "header_reserved"
+	CodeBuiltIn          Code = "built_in_workspace"
+
+	CodeURLInvalid        Code = "url_invalid"
+	CodeURLNotHTTPS       Code = "url_not_https"
+	CodeURLBlockedAddress Code = "url_blocked_address"
+	CodeURLOwnHost        Code = "url_own_host"
+	CodeURLUnresolvable   Code = "url_unresolvable"
+)
+
+// Error is a refusal that is safe to show to the caller.
+type Error struct {
+	Kind Kind
+	Code Code
+	// Field is the API name of the input at fault, if there is one.
+	Field string
+	// Detail says, in English, what to change.
+	Detail string
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// Errorf builds an Error that concerns no single field.
+func Errorf(kind Kind, code Code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Invalid refuses the value of one field. The detail continues the field's name.
+func Invalid(field, format string, args ...any) *Error {
+	return &Error{Kind: KindInvalid, Code: CodeInvalid, Field: field, Detail: field + " " + fmt.Sprintf(format, args...)}
+}
+
+// NotFound reports that there is no such thing.
+func NotFound(thing, id string) *Error {
+	return Errorf(KindNotFound, CodeNotFound, "there is no %s %.140q", thing, id)
+}
+
+// WithCode narrows the error's code.
+func (e *Error) WithCode(code Code) *Error {
+	e.Code = code
+	return e
+}
+
+// IsKind reports whether err is an Error of the given kind.
+func IsKind(err error, kind Kind) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Kind == kind
+}

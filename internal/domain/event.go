@@ -1,0 +1,85 @@
+package domain
+
+import (
+	"bytes"
+	"slices"
+	"time"
+)
+
+// Event is something that happened, with the exact bytes that receivers get.
+type Event struct {
+	Key Key
+	// ID is empty, before the event is stored, if the caller chose none.
+	ID          string
+	Name        string
+	OrderingKey string
+	// Body is left out of lists, which give only its Size.
+	Body      []byte
+	Size      int
+	CreatedAt time.Time
+}
+
+// Publication is an event as a caller submits it. Data and Payload are JSON
+// that the caller's decoder has already checked; nil means absent.
+type Publication struct {
+	ID, Event, OrderingKey string
+	Data, Payload          []byte
+}
+
+// NewEvent checks a publication and builds its body, once and for all.
+func NewEvent(p Publication, maxBytes int) (Event, error) {
+	var event Event
+	var err error
+	if event.Name, err = CleanEventName("event", p.Event); err != nil {
+		return event, err
+	}
+	if p.ID != "" {
+		if event.ID, err = CleanID("id", p.ID); err != nil {
+			return event, err
+		}
+	}
+	if event.OrderingKey, err = CleanText("ordering_key", p.OrderingKey, MaxOrderingKeyLength); err != nil {
+		return event, err
+	}
+	switch {
+	case (p.Data == nil) == (p.Payload == nil):
+		return event, Invalid("data", "or payload must be given, but not both")
+	case p.Data != nil:
+		event.Body = envelope(event.Name, p.Data)
+	default:
+		// A copy, so that a delivery under way does not pin its whole batch in memory.
+		event.Body = bytes.Clone(p.Payload)
+	}
+	if event.Size = len(event.Body); event.Size > maxBytes {
+		return event, Errorf(KindTooLarge, CodeTooLarge, "the event's body is %d bytes; the limit is %d", event.Size, maxBytes)
+	}
+	return event, nil
+}
+
+// envelope needs no escaping: event names hold nothing that JSON escapes.
+func envelope(name string, data []byte) []byte {
+	return slices.Concat([]byte(`{"event":"`), []byte(name), []byte(`","data":`), data, []byte(`}`))
+}
+
+// Repeats reports whether publishing e under the id of first is a harmless repeat.
+func (e Event) Repeats(first Event) bool {
+	return e.Name == first.Name && e.OrderingKey == first.OrderingKey && bytes.Equal(e.Body, first.Body)
+}
+
+// EventType is an entry of the catalogue that the dashboard offers.
+type EventType struct {
+	Key         Key
+	Name        string
+	Description string
+	// Example is JSON, or nil.
+	Example   []byte
+	CreatedAt time.Time
+}
+
+// RejectedEvent was published through SQL but could not be accepted after the
+// caller had committed. It is kept for the operator.
+type RejectedEvent struct {
+	Event
+	WorkspaceID string
+	Code        Code
+}

@@ -1,0 +1,87 @@
+package domain
+
+import (
+	"net/mail"
+	"strings"
+	"time"
+)
+
+// OperatorWorkspace receives the events that concern the operator.
+const OperatorWorkspace = "_operator"
+
+// Locale is a language that mail and pages are written in.
+type Locale string
+
+const (
+	English    Locale = "en"
+	Portuguese Locale = "pt-BR"
+)
+
+// ParseLocale takes a locale in any letter case. Empty means English.
+func ParseLocale(text string) (Locale, error) {
+	switch strings.ToLower(strings.ReplaceAll(strings.TrimSpace(text), "_", "-")) {
+	case "", "en":
+		return English, nil
+	case "pt-br":
+		return Portuguese, nil
+	}
+	return "", Invalid("locale", `must be "en" or "pt-BR"`)
+}
+
+// Workspace is one customer of the company.
+type Workspace struct {
+	Key        Key
+	ID         string
+	Name       string
+	OwnerEmail string
+	Locale     Locale
+	CreatedAt  time.Time
+}
+
+// WorkspaceInput is a workspace as a caller describes it.
+type WorkspaceInput struct{ Name, OwnerEmail, Locale string }
+
+// NewWorkspace checks and tidies a caller's description.
+func NewWorkspace(id string, in WorkspaceInput) (Workspace, error) {
+	workspace := Workspace{ID: id}
+	if !IsWorkspaceID(id) {
+		return workspace, workspaceIDs.refuse("workspace")
+	}
+	var err error
+	if workspace.Name, err = CleanText("name", in.Name, MaxNameLength); err != nil {
+		return workspace, err
+	}
+	if workspace.OwnerEmail, err = cleanEmail(in.OwnerEmail); err != nil {
+		return workspace, err
+	}
+	workspace.Locale, err = ParseLocale(in.Locale)
+	return workspace, err
+}
+
+// DisplayName is the name, or the id of a workspace that has none.
+func (w Workspace) DisplayName() string {
+	if w.Name == "" {
+		return w.ID
+	}
+	return w.Name
+}
+
+func cleanEmail(text string) (string, error) {
+	text, err := CleanText("owner_email", text, MaxNameLength)
+	if err != nil || text == "" {
+		return "", err
+	}
+	address, err := mail.ParseAddress(text)
+	if err != nil {
+		return "", Invalid("owner_email", "must be one address, such as owner@example.com")
+	}
+	// String restores the quotes that an unusual local part needs.
+	return strings.Trim((&mail.Address{Address: address.Address}).String(), "<>"), nil
+}
+
+// PortalAccess is what a portal link opens.
+type PortalAccess struct {
+	Workspace Workspace
+	ReadOnly  bool
+	ExpiresAt time.Time
+}
