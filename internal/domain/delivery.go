@@ -63,6 +63,4 @@ type Backlog struct {
 	OldestDue  time.Time
 	UnsentMail int
 	Rejected   int
-	// EventsLastMinute is how many events were accepted in the past minute.
-	EventsLastMinute int
 }

@@ -55,6 +55,8 @@ type Error struct {
 	Field string
 	// Detail says, in English, what to change.
 	Detail string
+	// Index is the position, in a batch, of the event at fault.
+	Index *int
 }
 
 func (e *Error) Error() string { return e.Detail }
@@ -78,6 +80,17 @@ func NotFound(thing, id string) *Error {
 func (e *Error) WithCode(code Code) *Error {
 	e.Code = code
 	return e
+}
+
+// AtIndex blames one event of a batch for a refusal.
+func AtIndex(err error, index int) error {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	blamed := *refusal
+	blamed.Index = &index
+	return &blamed
 }
 
 // IsKind reports whether err is an Error of the given kind.

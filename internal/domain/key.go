@@ -32,10 +32,11 @@ var keyEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPad
 
 // Prefixes of the texts that spell a key.
 const (
-	EndpointPrefix = "ep_"
-	EventPrefix    = "evt_"
-	DeliveryPrefix = "dlv_"
-	cursorPrefix   = "cur_"
+	EndpointPrefix  = "ep_"
+	EventPrefix     = "evt_"
+	DeliveryPrefix  = "dlv_"
+	RejectionPrefix = "rej_"
+	cursorPrefix    = "cur_"
 )
 
 // ID spells the key after a prefix.
@@ -45,14 +46,17 @@ func (k Key) ID(prefix string) string {
 	return prefix + keyEncoding.EncodeToString(raw[:])
 }
 
-// ParseID is the inverse of Key.ID.
+// ParseID is the inverse of Key.ID. Any other text gives 0, which is no row's key.
 func ParseID(prefix, id string) (Key, bool) {
 	raw, err := keyEncoding.DecodeString(strings.TrimPrefix(id, prefix))
 	if err != nil || len(raw) != 8 {
 		return 0, false
 	}
 	key := Key(binary.BigEndian.Uint64(raw))
-	return key, key > 0 && key.ID(prefix) == id
+	if key <= 0 || key.ID(prefix) != id {
+		return 0, false
+	}
+	return key, true
 }
 
 // KeySource makes keys that only ever rise.
