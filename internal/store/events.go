@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/store/sqldb"
+)
+
+// eventColumns are followed by the body, or by NULL to leave it unread.
+const eventColumns = `key, id, name, ordering_key, size`
+
+func scanEvent(row sqldb.Row) (e domain.Event, found bool) {
+	found = row.Scan(&e.Key, &e.ID, &e.Name, &e.OrderingKey, &e.Size, &e.Body)
+	e.CreatedAt = e.Key.Time()
+	return e, found
+}
+
+// Event finds an event, with its body.
+func (s *Store) Event(ctx context.Context, workspaceID, id string) (domain.Event, error) {
+	return fetch(ctx, s, func(q *sqldb.Session) (domain.Event, error) {
+		workspace, err := findWorkspace(q, workspaceID, "")
+		if err != nil {
+			return domain.Event{}, err
+		}
+		if domain.IsID(id) {
+			if event, found := scanEvent(q.Get(`SELECT `+eventColumns+`, body FROM zapyflow.events WHERE id = $1 AND workspace_key = $2`, id, workspace.Key)); found {
+				return event, nil
+			}
+		}
+		return domain.Event{}, domain.NotFound("event", id)
+	})
+}
+
+// Events lists a workspace's events, or those of one name, without their bodies.
+func (s *Store) Events(ctx context.Context, workspaceID, name string, window domain.Window) (domain.List[domain.Event], error) {
+	return fetch(ctx, s, func(q *sqldb.Session) (list domain.List[domain.Event], err error) {
+		workspace, err := findWorkspace(q, workspaceID, "")
+		if err != nil {
+			return list, err
+		}
+		var where conditions
+		where.add(`workspace_key = ?`, workspace.Key)
+		if name != "" {
+			where.add(`name = ?`, name)
+		}
+		var found []domain.Event
+		clause, args := where.page("key", window)
+		for row := range q.Query(`SELECT `+eventColumns+`, NULL FROM zapyflow.events WHERE `+clause, args...) {
+			event, _ := scanEvent(row)
+			found = append(found, event)
+		}
+		return domain.NewList(found, window, func(e domain.Event) domain.Key { return e.Key }), nil
+	})
+}
+
+// CountEventsSince counts the events of all workspaces. Its cost follows the count.
+func (s *Store) CountEventsSince(ctx context.Context, since time.Time) (int, error) {
+	return fetch(ctx, s, func(q *sqldb.Session) (count int, _ error) {
+		q.Get(`SELECT count(*) FROM zapyflow.events WHERE key >= $1`, domain.KeyAt(since)).Scan(&count)
+		return count, nil
+	})
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/store/sqldb"
+)
+
+// A group stops growing at these sizes, so that claims and results get their turn at the database.
+const (
+	groupEvents = 1000
+	groupBytes  = 4 << 20
+)
+
+// Publisher commits whatever publishes are waiting in one transaction. There is
+// no timer: a lone publish goes at once, and groups grow with the load.
+type Publisher struct {
+	store    *Store
+	sender   Sender
+	observer PublishObserver
+	waiting  chan *waitingSubmission
+}
+
+type waitingSubmission struct {
+	submission
+	ctx      context.Context
+	answered chan struct{}
+}
+
+// PublishObserver hears what each commit did.
+type PublishObserver interface {
+	Accepted(newEvents int)
+	Rejected(event domain.RejectedEvent)
+}
+
+// NewPublisher returns a Publisher that needs Run.
+func (s *Store) NewPublisher(sender Sender, observer PublishObserver) *Publisher {
+	return &Publisher{store: s, sender: sender, observer: observer, waiting: make(chan *waitingSubmission, groupEvents)}
+}
+
+// Publish stores all of the events or none, and returns once they are durable.
+// An event that repeats an earlier one is answered with the earlier one.
+func (p *Publisher) Publish(ctx context.Context, workspace string, events []domain.Event) ([]domain.Event, error) {
+	if !domain.IsWorkspaceID(workspace) {
+		return nil, domain.NotFound("workspace", workspace)
+	}
+	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
+	defer cancel()
+	sub := &waitingSubmission{submission{workspace: workspace, events: events}, ctx, make(chan struct{})}
+	select {
+	case p.waiting <- sub:
+		select {
+		case <-sub.answered:
+			return sub.accepted, sub.err
+		case <-ctx.Done():
+		}
+	case <-ctx.Done():
+	}
+	return nil, unavailable(ctx.Err())
+}
+
+// Run serves Publish until ctx ends.
+func (p *Publisher) Run(ctx context.Context) {
+	for {
+		select {
+		case first := <-p.waiting:
+			group := p.gather(first)
+			submissions := make([]*submission, len(group))
+			for i, sub := range group {
+				submissions[i] = &sub.submission
+			}
+			p.commit(context.WithoutCancel(ctx), submissions)
+			for _, sub := range group {
+				close(sub.answered)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (p *Publisher) gather(next *waitingSubmission) (group []*waitingSubmission) {
+	for events, bytes := 0, 0; ; {
+		// Whoever has given up was told to try again.
+		if next.ctx.Err() == nil {
+			group, events = append(group, next), events+len(next.events)
+			for i := range next.events {
+				bytes += next.events[i].Size
+			}
+		}
+		if events >= groupEvents || bytes >= groupBytes {
+			return group
+		}
+		select {
+		case next = <-p.waiting:
+		default:
+			return group
+		}
+	}
+}
+
+func (p *Publisher) commit(ctx context.Context, group []*submission) {
+	err := p.tryCommit(ctx, group, true)
+	if errors.Is(err, errOutboxFirst) {
+		if err = p.DrainOutbox(ctx); err == nil {
+			err = p.tryCommit(ctx, group, false)
+		}
+	}
+	for _, sub := range group {
+		if len(group) > 1 && (errors.Is(err, sqldb.ErrRefused) || errors.Is(err, sqldb.ErrRace)) {
+			// One bad row must not fail its neighbours.
+			p.commit(ctx, []*submission{sub})
+		} else if err != nil {
+			sub.accepted, sub.err = nil, err
+		}
+	}
+}
+
+func (p *Publisher) tryCommit(ctx context.Context, group []*submission, yieldToOutbox bool) error {
+	a := acceptance{store: p.store, sender: p.sender}
+	err := p.store.write(ctx, func(tx *sqldb.Session) error { return a.accept(tx, group, yieldToOutbox) })
+	p.observer.Accepted(a.done(err))
+	return err
+}

@@ -1,0 +1,138 @@
+package sqldb
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+const (
+	sqliteReaders = 4
+	// checkpointPages is how long the write-ahead log grows before it is folded into the database.
+	checkpointPages = 8000
+
+	writerPragmas = `PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+		PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;
+		PRAGMA wal_autocheckpoint = 8000;`
+	readerPragmas = `PRAGMA query_only = ON; PRAGMA cache_size = -1000;`
+)
+
+// sqliteDB has one writer and a few readers. All are opened at the start, so
+// that running out of file descriptors later cannot stop the store.
+type sqliteDB struct {
+	// Channels serve as locks: they are first come, first served, and waiting can be given up.
+	writer  chan *sqliteConn
+	readers chan *sqliteConn
+	opened  int
+	close   sync.Once
+}
+
+var errClosed = errors.New("the database is closed")
+
+func sqliteDSN(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String(), err
+}
+
+// OpenSQLite opens the file, or creates it readable by its owner only.
+func OpenSQLite(path string) (DB, error) {
+	// SQLite gives its side files the permissions of this one.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		file.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return nil, err
+	}
+	dsn, err := sqliteDSN(path)
+	if err != nil {
+		return nil, err
+	}
+	writer, err := openSQLiteConn(dsn, writerPragmas)
+	if err != nil {
+		return nil, err
+	}
+	db := &sqliteDB{writer: make(chan *sqliteConn, 1), readers: make(chan *sqliteConn, sqliteReaders)}
+	db.writer <- writer
+	for ; db.opened < sqliteReaders; db.opened++ {
+		reader, err := openSQLiteConn(dsn, readerPragmas+"SELECT count(*) FROM sqlite_schema;")
+		if err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+		db.readers <- reader
+	}
+	return db, nil
+}
+
+func (*sqliteDB) Dialect() Dialect { return SQLite }
+
+func borrow(ctx context.Context, pool chan *sqliteConn, use func(*sqliteConn) error) error {
+	select {
+	case conn, open := <-pool:
+		if !open {
+			return errClosed
+		}
+		defer func() { pool <- conn }()
+		return use(conn)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (db *sqliteDB) Read(ctx context.Context, work func(*Session) error) error {
+	return borrow(ctx, db.readers, func(conn *sqliteConn) error {
+		conn.ctx = ctx
+		return runSession(conn, work)
+	})
+}
+
+// Write gives up only while it waits for its turn: transactions are short.
+func (db *sqliteDB) Write(ctx context.Context, work func(*Session) error) error {
+	return borrow(ctx, db.writer, func(conn *sqliteConn) error {
+		committed := false
+		defer func() {
+			if !committed {
+				// This fails when SQLite has rolled back by itself, as it may on a full disk.
+				_ = conn.exec("ROLLBACK")
+			}
+		}()
+		err := conn.exec("BEGIN IMMEDIATE")
+		if err == nil {
+			err = runSession(conn, work)
+		}
+		if err == nil {
+			err = conn.exec("COMMIT")
+		}
+		committed = err == nil
+		return err
+	})
+}
+
+func (db *sqliteDB) Close() error {
+	var errs []error
+	db.close.Do(func() {
+		for range db.opened {
+			errs = append(errs, (<-db.readers).close())
+		}
+		errs = append(errs, (<-db.writer).close())
+		close(db.readers)
+		close(db.writer)
+	})
+	return errors.Join(errs...)
+}
+
+// BackupSQLite writes a consistent copy of a database, which may be in use, to an empty or new file.
+func BackupSQLite(ctx context.Context, path, copyPath string) error {
+	dsn, err := sqliteDSN(path)
+	if err != nil {
+		return err
+	}
+	conn, err := openSQLiteConn(dsn+"?mode=rw", "")
+	if err != nil {
+		return err
+	}
+	conn.ctx = ctx
+	return errors.Join(conn.run("VACUUM INTO $1", Batch{{copyPath}}, false, nil), conn.close())
+}
