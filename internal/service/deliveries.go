@@ -1,0 +1,68 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// Delivery finds a delivery, with its attempts.
+func (s *Service) Delivery(ctx context.Context, workspace, id string) (domain.Delivery, error) {
+	return s.store.Delivery(ctx, workspace, id)
+}
+
+// Deliveries lists one workspace's deliveries or, given no workspace, everyone's.
+// The filter may be as the caller typed it.
+func (s *Service) Deliveries(ctx context.Context, workspace string, filter domain.DeliveryFilter, page domain.Page) (domain.List[domain.Delivery], error) {
+	var err error
+	filter.Status, err = domain.ParseDeliveryStatus(string(filter.Status))
+	if err := cmp.Or(err,
+		cleanFilter(domain.CleanID, "event_id", &filter.EventID),
+		cleanFilter(domain.CleanID, "endpoint_id", &filter.EndpointID),
+		cleanFilter(domain.CleanEventName, "event", &filter.Event),
+	); err != nil {
+		return domain.List[domain.Delivery]{}, err
+	}
+	return list(page, filter.Span, func(window domain.Window) (domain.List[domain.Delivery], error) {
+		return s.store.Deliveries(ctx, workspace, filter, window)
+	})
+}
+
+// DeliveryDetail is a delivery with the request that it makes.
+type DeliveryDetail struct {
+	domain.Delivery
+	Body []byte
+	// Headers are those of the latest attempt, or of the first if none was made, by the endpoint's
+	// present settings. Signatures and custom values are domain.HiddenValue.
+	Headers []domain.Header
+}
+
+// DeliveryDetail finds a delivery, with its attempts, body and headers.
+func (s *Service) DeliveryDetail(ctx context.Context, workspace, id string) (DeliveryDetail, error) {
+	delivery, err := s.store.Delivery(ctx, workspace, id)
+	if err != nil {
+		return DeliveryDetail{}, err
+	}
+	event, err := s.store.Event(ctx, workspace, delivery.EventID)
+	if err != nil {
+		return DeliveryDetail{}, err
+	}
+	endpoint, err := s.store.Endpoint(ctx, workspace, delivery.EndpointID)
+	if err != nil && !domain.IsKind(err, domain.KindNotFound) {
+		return DeliveryDetail{}, err
+	}
+	latest := domain.Attempt{Number: 1, StartedAt: delivery.CreatedAt}
+	if n := len(delivery.Attempts); n > 0 {
+		latest = delivery.Attempts[n-1]
+	}
+	headers := s.sender.Headers(endpoint.Message(event, delivery.Key, latest.Number, latest.StartedAt))
+	for i, header := range headers {
+		// A fresh signature would let a reader of the log replay the event to the receiver.
+		if _, custom := endpoint.Headers[header.Name]; custom || strings.HasSuffix(strings.ToLower(header.Name), "-signature") {
+			headers[i].Value = domain.HiddenValue
+		}
+	}
+	return DeliveryDetail{Delivery: delivery, Body: event.Body, Headers: headers}, nil
+}

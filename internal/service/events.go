@@ -1,0 +1,62 @@
+package service
+
+import (
+	"context"
+	"strings"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// Publish stores all of the events or none, and returns once they are durable.
+// A refusal of one event carries its Index.
+func (s *Service) Publish(ctx context.Context, workspace string, publications ...domain.Publication) ([]domain.Event, error) {
+	if len(publications) == 0 {
+		return nil, domain.Invalid("events", "must hold at least one event")
+	}
+	if len(publications) > domain.MaxBatchEvents {
+		return nil, domain.Errorf(domain.KindTooLarge, domain.CodeTooLarge, "a batch may hold at most %d events", domain.MaxBatchEvents)
+	}
+	events := make([]domain.Event, len(publications))
+	for i, publication := range publications {
+		var err error
+		if events[i], err = domain.NewEvent(publication, s.settings.MaxEventBytes); err != nil {
+			return nil, domain.AtIndex(err, i)
+		}
+	}
+	return s.dispatcher.Publish(ctx, workspace, events)
+}
+
+// Event finds an event, with its body.
+func (s *Service) Event(ctx context.Context, workspace, id string) (domain.Event, error) {
+	return s.store.Event(ctx, workspace, id)
+}
+
+// Events lists a workspace's events, without their bodies.
+func (s *Service) Events(ctx context.Context, workspace string, filter domain.EventFilter, page domain.Page) (domain.List[domain.Event], error) {
+	if err := cleanFilter(domain.CleanEventName, "event", &filter.Event); err != nil {
+		return domain.List[domain.Event]{}, err
+	}
+	return list(page, filter.Span, func(window domain.Window) (domain.List[domain.Event], error) {
+		return s.store.Events(ctx, workspace, filter.Event, window)
+	})
+}
+
+// cleanFilter tidies, in place, a filter that may be blank.
+func cleanFilter(clean func(field, value string) (string, error), field string, value *string) (err error) {
+	if *value = strings.TrimSpace(*value); *value != "" {
+		*value, err = clean(field, *value)
+	}
+	return err
+}
+
+// RejectedEvents lists what was committed through SQL but could not be accepted.
+func (s *Service) RejectedEvents(ctx context.Context, page domain.Page) (domain.List[domain.RejectedEvent], error) {
+	return list(page, domain.Span{}, func(window domain.Window) (domain.List[domain.RejectedEvent], error) {
+		return s.store.RejectedEvents(ctx, window)
+	})
+}
+
+// DismissRejectedEvent forgets one. Its id is its Key after domain.RejectionPrefix.
+func (s *Service) DismissRejectedEvent(ctx context.Context, id string) error {
+	return s.store.DismissRejectedEvent(ctx, id)
+}

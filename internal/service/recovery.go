@@ -1,0 +1,101 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// DefaultTestEvent is the name that a test is sent under, unless the caller picks one.
+const DefaultTestEvent = "webhook.test"
+
+var errTestsBusy = domain.Errorf(domain.KindUnavailable, domain.CodeUnavailable, "a test cannot be sent just now; try again shortly")
+
+// SendTest makes one signed attempt, also to a disabled endpoint, and changes nothing.
+// Its data is the catalogue's example of the event, if there is one.
+func (s *Service) SendTest(ctx context.Context, workspace, id, eventName string) (domain.Attempt, error) {
+	endpoint, err := s.store.Endpoint(ctx, workspace, id)
+	if err != nil {
+		return domain.Attempt{}, err
+	}
+	publication := domain.Publication{Event: cmp.Or(eventName, DefaultTestEvent), Data: []byte(`{"test":true}`)}
+	if known, err := s.EventType(ctx, publication.Event); err == nil && known.Example != nil {
+		publication.Data = known.Example
+	}
+	event, err := domain.NewEvent(publication, s.settings.MaxEventBytes)
+	if err != nil {
+		return domain.Attempt{}, err
+	}
+	select {
+	case s.testSends <- struct{}{}:
+		defer func() { <-s.testSends }()
+	default:
+		return domain.Attempt{}, errTestsBusy
+	}
+	now := s.Now()
+	key := s.testKeys.Next(now)
+	event.ID = key.ID(domain.EventPrefix + "test_")
+	attempt, err := s.sender.Send(ctx, endpoint.Message(event, key, 1, now))
+	if err != nil {
+		return attempt, fmt.Errorf("%w: %w", errTestsBusy, err)
+	}
+	return attempt, nil
+}
+
+// EnableEndpoint judges the URL again and resets the counter. Unless recoverSince
+// is zero, the same transaction starts a recovery.
+func (s *Service) EnableEndpoint(ctx context.Context, workspace, id string, recoverSince time.Time) (domain.Endpoint, error) {
+	endpoint, err := s.store.Endpoint(ctx, workspace, id)
+	if err == nil {
+		err = s.judge(ctx, workspace, &endpoint.URL)
+	}
+	if err != nil {
+		return domain.Endpoint{}, err
+	}
+	var recovery *domain.Span
+	if !recoverSince.IsZero() {
+		recovery = &domain.Span{Since: recoverSince}
+	}
+	return s.edit(ctx, workspace, id, recovery, func(e *domain.Endpoint, _ time.Time) error {
+		e.Enable()
+		return nil
+	})
+}
+
+// Revive sends a test and, only if that succeeds, enables and recovers the endpoint.
+func (s *Service) Revive(ctx context.Context, workspace, id string, recoverSince time.Time) (domain.Attempt, error) {
+	test, err := s.SendTest(ctx, workspace, id, "")
+	if err == nil && test.Reason == domain.ReasonSuccess {
+		_, err = s.EnableEndpoint(ctx, workspace, id, recoverSince)
+	}
+	return test, err
+}
+
+// RecoverEndpoint starts to queue again, in the background, what the endpoint missed in a span.
+func (s *Service) RecoverEndpoint(ctx context.Context, workspace, id string, span domain.Span) (domain.Endpoint, error) {
+	if span.Since.IsZero() {
+		return domain.Endpoint{}, domain.Invalid("since", "must be given, as a time such as 2026-01-31T12:00:00Z")
+	}
+	if !span.Until.IsZero() && !span.Until.After(span.Since) {
+		return domain.Endpoint{}, domain.Invalid("until", "must be later than since")
+	}
+	return s.edit(ctx, workspace, id, &span, func(*domain.Endpoint, time.Time) error { return nil })
+}
+
+// Replay queues a new delivery of the same event or, if this one is pending, makes it due now.
+// It returns the delivery that will be sent.
+func (s *Service) Replay(ctx context.Context, workspace, id string) (domain.Delivery, error) {
+	delivery, _, err := s.store.Replay(ctx, workspace, id)
+	return delivery, s.nudged(err)
+}
+
+// SetPaused stops or starts sending on all nodes. Publishing goes on.
+func (s *Service) SetPaused(ctx context.Context, paused bool) error {
+	return s.nudged(s.store.SetPaused(ctx, paused))
+}
+
+// Paused reports whether sending is paused.
+func (s *Service) Paused(ctx context.Context) (bool, error) { return s.store.Paused(ctx) }

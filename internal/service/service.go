@@ -1,0 +1,102 @@
+// Package service holds the use cases, written once for the API and the dashboard.
+//
+// A refusal that may be shown to the caller is, or wraps, a *domain.Error.
+package service
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/store"
+)
+
+// Settings are what this installation promises and allows.
+type Settings struct {
+	// PublicURL has no trailing slash. Its path is the prefix of every link.
+	PublicURL      *url.URL
+	BrandName      string
+	HeaderPrefix   string
+	Schedule       domain.Schedule
+	AttemptTimeout time.Duration
+	DisableAfter   int
+	MaxEventBytes  int
+	MaxEndpoints   int
+	// Retention is 0 when history is kept for ever.
+	Retention time.Duration
+}
+
+// Guard judges a URL and returns it normalised, also when it only failed to resolve.
+type Guard interface {
+	Check(ctx context.Context, rawURL string) (string, error)
+}
+
+// Sender makes one attempt. An error is a fault of ours.
+type Sender interface {
+	Send(ctx context.Context, message domain.Message) (domain.Attempt, error)
+	Headers(message domain.Message) []domain.Header
+}
+
+// Dispatcher stores events and sends them.
+type Dispatcher interface {
+	Publish(ctx context.Context, workspace string, events []domain.Event) ([]domain.Event, error)
+	// Nudge is a hint that the store has new work.
+	Nudge()
+}
+
+// Options are the parts that a Service works with.
+type Options struct {
+	Settings   Settings
+	Store      *store.Store
+	Guard      Guard
+	Sender     Sender
+	Dispatcher Dispatcher
+	Now        func() time.Time
+}
+
+// maxTestSends bounds the test sends under way, which no lane accounts for.
+const maxTestSends = 128
+
+// Service is safe for concurrent use.
+type Service struct {
+	settings   Settings
+	store      *store.Store
+	guard      Guard
+	sender     Sender
+	dispatcher Dispatcher
+	now        func() time.Time
+	testSends  chan struct{}
+	testKeys   *domain.KeySource
+}
+
+// New returns a Service.
+func New(o Options) *Service {
+	return &Service{
+		settings: o.Settings, store: o.Store, guard: o.Guard, sender: o.Sender, dispatcher: o.Dispatcher, now: o.Now,
+		testSends: make(chan struct{}, maxTestSends), testKeys: domain.NewKeySource(0),
+	}
+}
+
+// Settings returns the installation's settings.
+func (s *Service) Settings() Settings { return s.settings }
+
+// Now is the service's clock, in UTC.
+func (s *Service) Now() time.Time { return s.now().UTC() }
+
+// nudged tells the dispatcher of a change that succeeded.
+func (s *Service) nudged(err error) error {
+	if err == nil {
+		s.dispatcher.Nudge()
+	}
+	return err
+}
+
+// list checks a page before it asks the store for it.
+func list[T any](page domain.Page, span domain.Span, read func(domain.Window) (domain.List[T], error)) (domain.List[T], error) {
+	window, err := page.Window(span)
+	if err != nil {
+		return domain.List[T]{}, err
+	}
+	return read(window)
+}
