@@ -1,0 +1,71 @@
+package mail
+
+import (
+	_ "embed"
+	"html/template"
+	"net/url"
+	"strings"
+
+	gomail "github.com/wneessen/go-mail"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/i18n"
+)
+
+var (
+	//go:embed notice.html
+	layoutSource string
+	layout       = template.Must(template.New("notice").Parse(layoutSource))
+)
+
+// letter is a notice in words, from which both the text and the HTML part are made.
+type letter struct {
+	Locale         domain.Locale
+	Brand, Subject string
+	Paragraphs     []string
+	Link, LinkText string
+	Closing        string
+}
+
+func (m *Mailer) write(notice domain.Notice) letter {
+	words, workspace := i18n.For(notice.Workspace.Locale), notice.Workspace.DisplayName()
+	paragraphs := []string{
+		words.Text("mail.opening", notice.EndpointID, notice.EndpointHost, workspace, words.Moment(notice.DisabledAt)) +
+			" " + words.WhyDisabled(notice.Reason, notice.Failures),
+	}
+	if reason, status := notice.LastReason, notice.LastStatusCode; reason != "" {
+		paragraphs = append(paragraphs, words.Text("mail.last_attempt", words.Outcome(reason, status), words.Advice(reason, status)))
+	}
+	return letter{
+		Locale: words.Locale, Brand: m.brand,
+		Subject:    words.Text("mail.subject", m.brand, notice.EndpointHost),
+		Paragraphs: append(paragraphs, words.Text("mail.next")),
+		Link:       strings.ReplaceAll(m.manageURL, "{workspace}", url.QueryEscape(notice.Workspace.ID)),
+		LinkText:   words.Text("mail.manage"),
+		Closing:    words.Text("mail.closing", workspace, m.brand),
+	}
+}
+
+func (l letter) text() string {
+	text := strings.Join(l.Paragraphs, "\n\n")
+	if l.Link != "" {
+		text += "\n\n" + l.LinkText + ":\n" + l.Link
+	}
+	return text + "\n\n" + l.Closing + "\n"
+}
+
+func (m *Mailer) compose(notice domain.Notice) (*gomail.Msg, error) {
+	letter := m.write(notice)
+	message := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	message.FromMailAddress(m.from)
+	if err := message.To(notice.Workspace.OwnerEmail); err != nil {
+		return nil, err
+	}
+	message.Subject(letter.Subject)
+	// The same id on every try lets mail systems drop a repeat.
+	message.SetMessageIDWithValue(notice.Key.ID("notice_") + m.from.Address[strings.LastIndex(m.from.Address, "@"):])
+	message.SetGenHeader("Auto-Submitted", "auto-generated")
+	message.SetGenHeader(gomail.HeaderContentLang, string(letter.Locale))
+	message.SetBodyString(gomail.TypeTextPlain, letter.text())
+	return message, message.AddAlternativeHTMLTemplate(layout, letter)
+}
