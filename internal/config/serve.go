@@ -1,0 +1,88 @@
+package config
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// LogFormat is how log lines are written.
+type LogFormat string
+
+const (
+	LogText LogFormat = "text"
+	LogJSON LogFormat = "json"
+)
+
+// Serve holds every setting of `zapyflow serve`.
+type Serve struct {
+	Listen         string   `group:"Addresses" type:"address" default:"${listen}" help:"Address of the API, dashboard, portal and metrics."`
+	PortalListen   string   `group:"Addresses" type:"address" placeholder:"HOST:PORT" help:"A second address with only the customers' portal."`
+	MetricsListen  string   `group:"Addresses" type:"address" placeholder:"HOST:PORT" help:"A third address with only metrics, which needs no key."`
+	FrameAncestors []string `group:"Addresses" type:"origins" placeholder:"ORIGIN,..." help:"Origins that may show the portal in an iframe."`
+
+	// APIKeys are only those that were given. Storage.APIKeys are the ones to use.
+	APIKeys     []string `group:"Keys" name:"api-key" type:"api-keys" placeholder:"KEY,..." help:"Keys for the API and the dashboard. By default one is made and kept in the data folder."`
+	PublishKeys []string `group:"Keys" name:"publish-key" type:"api-keys" placeholder:"KEY,..." help:"Keys that can only publish."`
+
+	Store     `group:"Storage"`
+	Retention time.Duration `group:"Storage" type:"duration" default:"720h" help:"Finished history older than this is deleted; 0 keeps it."`
+
+	RetrySchedule  domain.Schedule `group:"Sending" type:"delays" default:"${schedule}" help:"The delays between attempts."`
+	AttemptTimeout time.Duration   `group:"Sending" type:"delay" default:"${attempt_timeout}" help:"How long a receiver has to answer."`
+	DisableAfter   int             `group:"Sending" type:"count" default:"${disable_after}" help:"Failed deliveries in a row that disable an endpoint."`
+	MaxInFlight    int             `group:"Sending" type:"count" default:"4096" help:"Requests under way at once on this node."`
+	Headers        `group:"Sending"`
+	Trust          `group:"Sending"`
+	ProxyURL       *url.URL `group:"Sending" type:"proxy-url" placeholder:"URL" help:"An HTTP proxy that deliveries go through."`
+
+	Guard `group:"URL guard"`
+
+	MaxEventBytes int `group:"Limits" type:"event-size" default:"${max_event_bytes}" help:"The largest body of an event."`
+	MaxEndpoints  int `group:"Limits" type:"count" default:"${max_endpoints}" help:"The most endpoints in one workspace."`
+
+	SMTPURL   string `group:"Mail" name:"smtp-url" type:"smtp-url" placeholder:"URL" help:"smtp://user:password@host:587 (STARTTLS, unless ?tls=off) or smtps://host. Without it, notices are logged."`
+	MailFrom  string `group:"Mail" type:"mailbox" placeholder:"ADDRESS" help:"The sender of notices to workspace owners."`
+	BrandName string `group:"Mail" type:"name" default:"ZapyFlow" help:"The name shown in mail and pages."`
+	ManageURL string `group:"Mail" type:"manage-url" placeholder:"URL" help:"Your own webhooks page, linked from mail; {workspace} is filled in."`
+
+	LogLevel  slog.Level `group:"Logs" type:"log-level" default:"info" help:"debug, info, warn or error."`
+	LogFormat LogFormat  `group:"Logs" type:"log-format" default:"text" help:"text or json."`
+}
+
+// Headers is the flag of commands that write or read a delivery's headers.
+type Headers struct {
+	HeaderPrefix string `type:"header-prefix" default:"${header_prefix}" help:"What the names of a delivery's headers start with."`
+}
+
+// AfterApply checks the rules that span flags. kong calls it.
+func (s *Serve) AfterApply() error {
+	switch {
+	case s.DatabaseURL != "" && (len(s.APIKeys) == 0 || len(s.EncryptionKeys) == 0):
+		return errors.New("--database-url needs --api-key and --encryption-key, the same on every node; make each with `openssl rand -base64 32`")
+	case s.SMTPURL != "" && s.MailFrom == "":
+		return errors.New("--smtp-url needs --mail-from")
+	case slices.ContainsFunc(s.PublishKeys, func(key string) bool { return slices.Contains(s.APIKeys, key) }):
+		return errors.New("--publish-key repeats a key of --api-key, which could then do more than publish")
+	}
+	return nil
+}
+
+// Logger writes to w at the chosen level and format, with times in UTC.
+func (s Serve) Logger(w io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: s.LogLevel, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Value.Kind() == slog.KindTime {
+			attr.Value = slog.TimeValue(attr.Value.Time().UTC())
+		}
+		return attr
+	}}
+	if s.LogFormat == LogJSON {
+		return slog.New(slog.NewJSONHandler(w, options))
+	}
+	return slog.New(slog.NewTextHandler(w, options))
+}
