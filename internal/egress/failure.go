@@ -1,0 +1,76 @@
+package egress
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"syscall"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// failure is an error whose reason is known where it happens.
+type failure struct {
+	reason domain.Reason
+	detail string
+}
+
+func (f *failure) Error() string { return f.detail }
+
+// isShortage reports whether this machine ran out of something, which is no receiver's fault.
+func isShortage(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOBUFS)
+}
+
+// classify names the error of an attempt that got no status.
+func classify(err error, late bool) failure {
+	if failed, ok := errors.AsType[*failure](err); ok {
+		return *failed
+	}
+	if refusal, ok := errors.AsType[*domain.Error](err); ok {
+		return failure{domain.ReasonURLRefused, refusal.Detail}
+	}
+	if late || isTimeout(err) {
+		return failure{domain.ReasonTimeout, "no response arrived in time"}
+	}
+	return failure{domain.ReasonConnection, describe(err)}
+}
+
+func isTimeout(err error) bool {
+	network, ok := errors.AsType[net.Error](err)
+	return ok && network.Timeout()
+}
+
+func handshakeFailure(err error) error {
+	if isTimeout(err) || isShortage(err) {
+		return err
+	}
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
+		return &failure{domain.ReasonCertExpired, invalid.Error()}
+	}
+	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return &failure{domain.ReasonCertInvalid, unverified.Err.Error()}
+	}
+	return &failure{domain.ReasonTLS, describe(err)}
+}
+
+// describe words a network error without our own addresses, and without the
+// bytes that net/http quotes from a bad response, which may echo the URL.
+func describe(err error) string {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the connection was closed before a response"
+	}
+	for {
+		operation, ok := errors.AsType[*net.OpError](err)
+		if !ok {
+			break
+		}
+		err = operation.Err
+	}
+	text, _, _ := strings.Cut(err.Error(), `"`)
+	text, _, _ = strings.Cut(strings.TrimPrefix(text, "net/http: "), "header line:")
+	return strings.TrimRight(text, ": ")
+}

@@ -1,0 +1,94 @@
+// Package dnstest is a real DNS server on loopback whose answers can be changed.
+package dnstest
+
+import (
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/miekg/dns"
+)
+
+// Server answers for the names that were Set, and denies that any other exists.
+type Server struct {
+	server  *dns.Server
+	down    atomic.Bool
+	queries atomic.Int64
+
+	mu    sync.RWMutex
+	names map[string][]netip.Addr
+}
+
+// Start serves on a free UDP port.
+func Start() (*Server, error) {
+	conn, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{names: map[string][]netip.Addr{}}
+	started := make(chan error, 2)
+	s.server = &dns.Server{PacketConn: conn, Handler: dns.HandlerFunc(s.answer), NotifyStartedFunc: func() { started <- nil }}
+	go func() { started <- s.server.ActivateAndServe() }()
+	return s, <-started
+}
+
+// New starts a server that lasts as long as the test.
+func New(t testing.TB) *Server {
+	t.Helper()
+	s, err := Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
+
+// Addr is the value for --dns-server.
+func (s *Server) Addr() string { return s.server.PacketConn.LocalAddr().String() }
+
+// Set replaces a name's addresses. With none, the name no longer exists.
+func (s *Server) Set(name string, addrs ...string) {
+	var parsed []netip.Addr
+	for _, addr := range addrs {
+		parsed = append(parsed, netip.MustParseAddr(addr))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.names[dns.CanonicalName(name)] = parsed
+}
+
+// SetDown makes every query fail with SERVFAIL, or ends that.
+func (s *Server) SetDown(down bool) { s.down.Store(down) }
+
+// Queries counts the questions so far. A look-up asks two: A and AAAA.
+func (s *Server) Queries() int { return int(s.queries.Load()) }
+
+// Close stops the server.
+func (s *Server) Close() { _ = s.server.Shutdown() }
+
+func (s *Server) answer(w dns.ResponseWriter, query *dns.Msg) {
+	s.queries.Add(1)
+	question := query.Question[0]
+	s.mu.RLock()
+	addrs := s.names[dns.CanonicalName(question.Name)]
+	s.mu.RUnlock()
+
+	reply := new(dns.Msg).SetReply(query)
+	reply.Authoritative, reply.RecursionAvailable = true, true
+	if s.down.Load() {
+		reply.Rcode, addrs = dns.RcodeServerFailure, nil
+	} else if addrs == nil {
+		reply.Rcode = dns.RcodeNameError
+	}
+	header := dns.RR_Header{Name: question.Name, Rrtype: question.Qtype, Class: dns.ClassINET}
+	for _, addr := range addrs {
+		if question.Qtype == dns.TypeA && addr.Is4() {
+			reply.Answer = append(reply.Answer, &dns.A{Hdr: header, A: addr.AsSlice()})
+		} else if question.Qtype == dns.TypeAAAA && addr.Is6() {
+			reply.Answer = append(reply.Answer, &dns.AAAA{Hdr: header, AAAA: addr.AsSlice()})
+		}
+	}
+	_ = w.WriteMsg(reply) // a client that has left needs no answer
+}
