@@ -1,0 +1,130 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/store"
+)
+
+var (
+	errLeaseShort = errors.New("too little of the lease was left to send")
+	errFrozen     = errors.New("this process stood still during the request")
+)
+
+func (d *Dispatcher) start(jobs []store.Job) {
+	d.requests.Add(len(jobs))
+	for i := range jobs {
+		go d.deliver(&store.Result{Job: jobs[i]})
+		// A request that hangs must not keep its neighbours' bodies in memory.
+		jobs[i].Event.Body = nil
+	}
+}
+
+func (d *Dispatcher) deliver(result *store.Result) {
+	defer d.requests.Done()
+	job := &result.Job
+	if !job.NotBefore.IsZero() {
+		time.Sleep(time.Until(job.NotBefore))
+	}
+	startedAt := time.Now()
+	if job.Fault == nil {
+		result.Attempt, job.Fault = d.attempt(job, startedAt)
+	}
+	job.Event.Body = nil
+	d.observe(result)
+	d.lanes.answered(job, outcome{result.Attempt.Reason, result.Attempt.StatusCode, startedAt}, time.Now())
+	if !holdsSlot(result) {
+		d.release(job)
+	}
+	d.results.add(result)
+}
+
+// holdsSlot reports whether a job keeps its slot until its result is recorded,
+// because that result may change what the lane can send next.
+func holdsSlot(result *store.Result) bool {
+	return result.Attempt.Reason != domain.ReasonSuccess || result.Job.Exclusive()
+}
+
+func (d *Dispatcher) release(job *store.Job) {
+	if d.lanes.release(job) {
+		d.claimNow.send()
+	}
+}
+
+// attempt returns an error for a fault of ours, which uses up no attempt.
+func (d *Dispatcher) attempt(job *store.Job, startedAt time.Time) (domain.Attempt, error) {
+	if job.LeaseEnds.Sub(startedAt) < d.AttemptTimeout {
+		return domain.Attempt{}, errLeaseShort
+	}
+	d.Metrics.InFlight.Inc()
+	attempt, err := d.Sender.Send(context.Background(), job.Endpoint.Message(job.Event, job.Delivery, job.Attempt, d.Now()))
+	d.Metrics.InFlight.Dec()
+	if err == nil && attempt.StatusCode == 0 && d.freezes.since(startedAt) {
+		err = errFrozen
+	}
+	if err != nil {
+		return domain.Attempt{}, err
+	}
+	return attempt, nil
+}
+
+func (d *Dispatcher) observe(result *store.Result) {
+	job, attempt := &result.Job, &result.Attempt
+	if job.Fault != nil {
+		d.Metrics.OwnFaults.Inc()
+		d.faultLog.Do(func() { d.Log.Error("cannot send; the delivery will be tried again at no cost", "error", job.Fault) })
+		return
+	}
+	d.Metrics.Attempted(attempt, job.Delivery.Time())
+	if attempt.Reason != domain.ReasonSuccess {
+		d.Log.Debug("attempt failed", describe(result)...)
+	}
+}
+
+// describe leaves out the attempt's detail and excerpt, which a receiver controls.
+func describe(result *store.Result) []any {
+	job := &result.Job
+	return []any{
+		"workspace", job.Endpoint.WorkspaceID, "endpoint", job.Endpoint.ID, "delivery", job.Delivery.ID(domain.DeliveryPrefix),
+		"attempt", job.Attempt, "reason", result.Attempt.Reason, "status_code", result.Attempt.StatusCode,
+	}
+}
+
+// freezeWatch notices when the whole process stood still, as a paused virtual
+// machine does. A timeout that spans such a gap is not the receiver's fault.
+type freezeWatch struct {
+	// beatAt and thawedAt count from epoch, on the monotonic clock.
+	beatAt, thawedAt atomic.Int64
+}
+
+const (
+	heartbeat = 250 * time.Millisecond
+	freezeGap = heartbeat + time.Second
+)
+
+var epoch = time.Now()
+
+func (w *freezeWatch) run(ctx context.Context) {
+	w.beatAt.Store(int64(time.Since(epoch)))
+	for ctx.Err() == nil {
+		pause(ctx, heartbeat, nil)
+		now := time.Since(epoch)
+		if w.overdue(now) {
+			w.thawedAt.Store(int64(now))
+		}
+		w.beatAt.Store(int64(now))
+	}
+}
+
+func (w *freezeWatch) overdue(now time.Duration) bool {
+	return now-time.Duration(w.beatAt.Load()) > freezeGap
+}
+
+// since also holds in the moment after a thaw, before run has had its turn.
+func (w *freezeWatch) since(start time.Time) bool {
+	return w.overdue(time.Since(epoch)) || time.Duration(w.thawedAt.Load()) > start.Sub(epoch)
+}

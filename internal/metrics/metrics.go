@@ -1,0 +1,80 @@
+// Package metrics defines what a node reports to Prometheus. Every label has a
+// small fixed set of values: none names a workspace, an endpoint or a URL.
+package metrics
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// Metrics are one node's counters.
+type Metrics struct {
+	InFlight  prometheus.Gauge
+	OwnFaults prometheus.Counter
+
+	registry          *prometheus.Registry
+	accepted          prometheus.Counter
+	attempts          map[domain.Reason]prometheus.Counter
+	duration, latency prometheus.Histogram
+	disabled          *prometheus.CounterVec
+}
+
+// New returns metrics that read the backlog from the source at each scrape.
+func New(source BacklogSource, now func() time.Time) *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		&backlogCollector{source: source, now: now, answeredAt: now()})
+	auto := promauto.With(registry)
+	counter := func(name, help string) prometheus.CounterOpts { return prometheus.CounterOpts{Name: name, Help: help} }
+	m := &Metrics{
+		registry:  registry,
+		InFlight:  auto.NewGauge(prometheus.GaugeOpts{Name: "zapyflow_requests_in_flight", Help: "Requests to receivers under way on this node."}),
+		OwnFaults: auto.NewCounter(counter("zapyflow_own_faults_total", "Sends put off by a fault of this node, at no cost in attempts.")),
+		accepted:  auto.NewCounter(counter("zapyflow_events_accepted_total", "New events that this node stored.")),
+		attempts:  map[domain.Reason]prometheus.Counter{},
+		duration: auto.NewHistogram(prometheus.HistogramOpts{
+			Name: "zapyflow_attempt_duration_seconds", Help: "Time from an attempt's look-up to its last byte.", Buckets: prometheus.DefBuckets,
+		}),
+		latency: auto.NewHistogram(prometheus.HistogramOpts{
+			Name: "zapyflow_delivery_latency_seconds", Help: "Time from queueing a delivery to the start of its first attempt.",
+			Buckets: []float64{.001, .005, .025, .1, .5, 1, 5, 30, 120, 600, 3600},
+		}),
+		disabled: auto.NewCounterVec(counter("zapyflow_endpoints_disabled_total", "Endpoints that this node switched off for failing."), []string{"reason"}),
+	}
+	// Series that start at zero let increase() see their first step.
+	attempts := auto.NewCounterVec(counter("zapyflow_attempts_total", "Attempts, by how they ended."), []string{"reason"})
+	for _, reason := range domain.Reasons {
+		m.attempts[reason] = attempts.WithLabelValues(string(reason))
+	}
+	m.disabled.WithLabelValues(string(domain.DisabledGone))
+	m.disabled.WithLabelValues(string(domain.DisabledFailures))
+	return m
+}
+
+// Handler serves the metrics, and asks for no key.
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{DisableCompression: true, ErrorHandling: promhttp.ContinueOnError})
+}
+
+// EventsAccepted counts newly stored events.
+func (m *Metrics) EventsAccepted(count int) { m.accepted.Add(float64(count)) }
+
+// Attempted counts an attempt at a delivery that was queued at the given time.
+func (m *Metrics) Attempted(attempt *domain.Attempt, queuedAt time.Time) {
+	m.attempts[attempt.Reason].Inc()
+	m.duration.Observe(attempt.Duration.Seconds())
+	if attempt.Number == 1 {
+		m.latency.Observe(max(attempt.StartedAt.Sub(queuedAt), 0).Seconds())
+	}
+}
+
+// EndpointDisabled counts an automatic disable.
+func (m *Metrics) EndpointDisabled(reason domain.DisabledReason) {
+	m.disabled.WithLabelValues(string(reason)).Inc()
+}
