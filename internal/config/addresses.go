@@ -93,6 +93,10 @@ func readBaseURL(text string) (*url.URL, error) {
 	return base, err
 }
 
+func readReceiverURL(text string) (*url.URL, error) {
+	return parseURL(text, "http://localhost:3000/webhooks", "http", "https")
+}
+
 func readProxyURL(text string) (*url.URL, error) {
 	return parseURL(text, "http://user:password@proxy.example.com:3128", "http", "https")
 }

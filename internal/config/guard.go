@@ -3,6 +3,10 @@ package config
 import (
 	"net/netip"
 	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/zapyflow/zapyflow/internal/egress"
 )
 
 // Guard holds the flags that decide which URLs may be called.
@@ -14,4 +18,28 @@ type Guard struct {
 	AllowHTTP  bool           `help:"Allow http:// URLs."`
 	Dev        bool           `help:"Allow http:// URLs and loopback. For development only."`
 	DNSServer  string         `name:"dns-server" type:"resolver" placeholder:"HOST:PORT" help:"A resolver to use in place of the system's."`
+}
+
+var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
+
+// Policy is what the flags allow. The server adds its own addresses once it listens.
+func (g Guard) Policy() egress.Policy {
+	policy := egress.Policy{
+		AllowHTTP: g.AllowHTTP || g.Dev, AllowCIDRs: slices.Clone(g.AllowCIDRs),
+		OwnHosts: slices.Clone(g.OwnHosts), DNSServer: g.DNSServer,
+	}
+	if g.Dev {
+		policy.AllowCIDRs = append(policy.AllowCIDRs, loopback...)
+	}
+	if g.PublicURL != nil {
+		if host, err := readHost(g.PublicURL.Hostname()); err == nil && !isLoopback(host) {
+			policy.OwnHosts = append(policy.OwnHosts, host)
+		}
+	}
+	return policy
+}
+
+func isLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback() || strings.HasSuffix("."+host, ".localhost")
 }

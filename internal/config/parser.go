@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/webhook"
 )
 
 // NewParser builds a parser for a grammar whose flags may use the types of
@@ -32,16 +33,21 @@ func NewParser(grammar any, options ...kong.Option) (*kong.Kong, error) {
 		"disable_after":   strconv.Itoa(domain.DefaultDisableAfter),
 		"max_event_bytes": strconv.Itoa(domain.DefaultMaxEventBytes),
 		"max_endpoints":   strconv.Itoa(domain.DefaultMaxEndpoints),
-		"header_prefix":   "X-ZapyFlow",
+		"header_prefix":   webhook.DefaultHeaderPrefix,
 		"listen":          "127.0.0.1:8080",
 	})
 	return kong.New(grammar, append(own, options...)...)
 }
 
 // ParseServe reads the arguments that follow `zapyflow serve`, and the environment.
-func ParseServe(args ...string) (Serve, error) {
+func ParseServe(args ...string) (Serve, error) { return parseServe(args) }
+
+// ParseServeFlags is ParseServe without the environment, for an instance that must not touch a real one.
+func ParseServeFlags(args ...string) (Serve, error) { return parseServe(args, kong.ClearResolvers()) }
+
+func parseServe(args []string, options ...kong.Option) (Serve, error) {
 	var serve Serve
-	parser, err := NewParser(&serve, kong.NoDefaultHelp())
+	parser, err := NewParser(&serve, append(options, kong.NoDefaultHelp())...)
 	if err == nil {
 		_, err = parser.Parse(args)
 	}

@@ -1,9 +1,12 @@
 package config
 
 import (
+	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"net/http"
 	"os"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,6 +34,17 @@ func (t Trust) RootCAs() (roots *x509.CertPool, err error) {
 		return nil, fmt.Errorf("--ca-file: %s holds no PEM certificate", t.CAFile)
 	}
 	return roots, nil
+}
+
+// HTTPClient is for commands that call a URL which their user gave. Like the
+// sender, it follows no redirect and ignores the proxy variables.
+func (t Trust) HTTPClient(timeout time.Duration) (*http.Client, error) {
+	roots, err := t.RootCAs()
+	return &http.Client{
+		Timeout:       timeout,
+		Transport:     &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}, err
 }
 
 // readTextFile reads a file that an editor may have saved with a byte-order mark.

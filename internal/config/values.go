@@ -31,6 +31,9 @@ func readers() []kong.Option {
 		kong.NamedMapper("text", one(func(text string) (string, error) { return text, nil })),
 		kong.NamedMapper("name", one(readName)),
 		kong.NamedMapper("count", one(between(1, math.MaxInt32))),
+		kong.NamedMapper("zero-or-more", one(between(0, math.MaxInt32))),
+		kong.NamedMapper("unix-time", one(readUnixTime)),
+		kong.NamedMapper("workspace", one(readWorkspace)),
 		kong.NamedMapper("event-size", one(between(1, domain.MaxBatchBytes))),
 		kong.NamedMapper("status", one(between(200, 599))),
 		kong.NamedMapper("duration", one(readDuration)),
@@ -48,6 +51,7 @@ func readers() []kong.Option {
 		kong.NamedMapper("ranges", list(readRange)),
 		kong.NamedMapper("origins", list(readOrigin)),
 		kong.NamedMapper("base-url", one(readBaseURL)),
+		kong.NamedMapper("receiver-url", one(readReceiverURL)),
 		kong.NamedMapper("proxy-url", one(readProxyURL)),
 		kong.NamedMapper("manage-url", one(readManageURL)),
 		kong.NamedMapper("smtp-url", one(readSMTPURL)),
@@ -57,6 +61,19 @@ func readers() []kong.Option {
 
 func readName(text string) (string, error) {
 	return domain.CleanText("the name", text, domain.MaxNameLength)
+}
+
+func readWorkspace(text string) (string, error) {
+	_, err := domain.NewWorkspace(text, domain.WorkspaceInput{})
+	return text, err
+}
+
+func readUnixTime(text string) (int64, error) {
+	seconds, err := strconv.ParseUint(text, 10, 62)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not Unix seconds, such as 1755600000", text)
+	}
+	return int64(seconds), nil
 }
 
 func between(least, most int) func(string) (int, error) {
