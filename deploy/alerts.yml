@@ -1,0 +1,70 @@
+# Prometheus alert rules. They expect one installation, scraped as job="zapyflow".
+# Every node reports the same backlog, hence max() and not sum() over those gauges.
+groups:
+  - name: zapyflow
+    rules:
+      - alert: ZapyflowDown
+        expr: up{job="zapyflow"} == 0 or absent(up{job="zapyflow"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A node does not answer scrapes.
+
+      - alert: ZapyflowStalled
+        expr: >
+          max(zapyflow_oldest_due_seconds) > 300
+          and sum(rate(zapyflow_attempts_total[5m])) == 0
+          and max(zapyflow_paused) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Deliveries are due and nothing is being sent. Check /readyz and the database.
+
+      - alert: ZapyflowNetworkFailing
+        expr: >
+          sum(increase(zapyflow_attempts_total{reason=~"timeout|connection_error|dns_error|proxy_error"}[5m])) > 50
+          and sum(increase(zapyflow_attempts_total{reason="success"}[5m])) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No receiver can be reached. If the fault is in your network, pause sending to save attempts.
+
+      - alert: ZapyflowOwnFaults
+        expr: increase(zapyflow_own_faults_total[5m]) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: A node keeps putting off sends for a fault of its own. Its log names the cause.
+
+      - alert: ZapyflowBehind
+        expr: max(zapyflow_oldest_due_seconds) > 900 and max(zapyflow_paused) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A delivery is long overdue. One slow or rate-limited endpoint is enough to cause this.
+
+      - alert: ZapyflowLeftPaused
+        expr: max(zapyflow_paused) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Sending is still paused.
+
+      - alert: ZapyflowManyDisabled
+        expr: sum(increase(zapyflow_endpoints_disabled_total[1h])) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: Many endpoints were disabled within an hour, which suggests a common cause.
+
+      - alert: ZapyflowMailStuck
+        expr: max(zapyflow_unsent_mail) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The mail server is not taking the notices to owners of disabled endpoints.
+
+      - alert: ZapyflowRejectedEvents
+        expr: max(zapyflow_rejected_events) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Events published through SQL were not accepted. See GET /v1/rejected-events.

@@ -1,0 +1,76 @@
+# Scenarios for `promtool test rules`. Each lists every alert that fires.
+rule_files: [alerts.yml]
+
+tests:
+  - name: a healthy node
+    interval: 1m
+    input_series:
+      - {series: 'up{job="zapyflow"}', values: 1x60}
+      - {series: zapyflow_paused, values: 0x60}
+      - {series: zapyflow_oldest_due_seconds, values: 1x60}
+      - {series: 'zapyflow_attempts_total{reason="success"}', values: 0+100x60}
+      - {series: 'zapyflow_attempts_total{reason="timeout"}', values: 0+100x60}
+      - {series: zapyflow_own_faults_total, values: 3x60}
+      - {series: zapyflow_unsent_mail, values: 0x55 1x5}
+    promql_expr_test:
+      - expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 1h
+        exp_samples: []
+
+  - name: the database is silent
+    interval: 1m
+    input_series:
+      - {series: 'up{job="zapyflow"}', values: 1x60}
+      - {series: zapyflow_paused, values: 0x60}
+      - {series: zapyflow_oldest_due_seconds, values: 0+60x60}
+      - {series: 'zapyflow_attempts_total{reason="success"}', values: 500x60}
+      - {series: zapyflow_own_faults_total, values: 0+1x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{alertname="ZapyflowStalled"}', value: 1}
+          - {labels: '{alertname="ZapyflowBehind"}', value: 1}
+          - {labels: '{alertname="ZapyflowOwnFaults"}', value: 1}
+
+  - name: a pause is no stall
+    interval: 1m
+    input_series:
+      - {series: 'up{job="zapyflow"}', values: 1x60}
+      - {series: zapyflow_paused, values: 1x60}
+      - {series: zapyflow_oldest_due_seconds, values: 0+60x60}
+      - {series: 'zapyflow_attempts_total{reason="success"}', values: 500x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{alertname="ZapyflowLeftPaused"}', value: 1}
+
+  - name: the network is down
+    interval: 1m
+    input_series:
+      - {series: 'up{job="zapyflow"}', values: 1x60}
+      - {series: 'zapyflow_attempts_total{reason="success"}', values: 500x60}
+      - {series: 'zapyflow_attempts_total{reason="dns_error"}', values: 0+100x60}
+      - {series: 'zapyflow_endpoints_disabled_total{reason="consecutive_failures"}', values: 0+1x60}
+      - {series: zapyflow_unsent_mail, values: 0+1x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{alertname="ZapyflowNetworkFailing"}', value: 1}
+          - {labels: '{alertname="ZapyflowManyDisabled"}', value: 1}
+          - {labels: '{alertname="ZapyflowMailStuck"}', value: 1}
+
+  - name: one of two nodes is down, and an event was rejected
+    interval: 1m
+    input_series:
+      - {series: 'up{job="zapyflow",instance="a"}', values: 1x60}
+      - {series: 'up{job="zapyflow",instance="b"}', values: 0x60}
+      - {series: zapyflow_rejected_events, values: 1x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{alertname="ZapyflowDown"}', value: 1}
+          - {labels: '{alertname="ZapyflowRejectedEvents"}', value: 1}

@@ -1,0 +1,85 @@
+// Package deploy_test checks what we ship against the real binary.
+package deploy_test
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
+	"github.com/zapyflow/zapyflow/internal/testkit/node"
+	"github.com/zapyflow/zapyflow/internal/testkit/program"
+)
+
+const manual = "../docs/operating.md"
+
+// mentions returns each first group of pattern in a file, which must have some.
+func mentions(t *testing.T, path, pattern string) []string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var found []string
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(text), -1) {
+		found = append(found, match[1])
+	}
+	if len(found) == 0 {
+		t.Fatalf("%s has nothing like %s", path, pattern)
+	}
+	return found
+}
+
+func TestAlertRules(t *testing.T) {
+	promtool := need.Program(t, "promtool")
+	program.Run(t, exec.Command(promtool, "check", "rules", "--lint-fatal", "alerts.yml"))
+	program.Run(t, exec.Command(promtool, "test", "rules", "alerts_test.yml"))
+}
+
+func TestMetricsMatchTheRulesAndTheManual(t *testing.T) {
+	scrape, err := node.New(t, node.Options{}).Raw(http.MethodGet, "/metrics", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	served := string(scrape)
+	for _, path := range []string{"alerts.yml", manual} {
+		for _, name := range mentions(t, path, `\b(zapyflow_[a-z][a-z_]+)`) {
+			if !strings.Contains(served, "# TYPE "+name+" ") {
+				t.Errorf("%s names %s, which is not served", path, name)
+			}
+		}
+	}
+	for _, reasons := range mentions(t, "alerts.yml", `reason=~?"([^"]+)"`) {
+		for reason := range strings.SplitSeq(reasons, "|") {
+			if !strings.Contains(served, `{reason="`+reason+`"}`) {
+				t.Errorf("alerts.yml names the reason %s, which is not served", reason)
+			}
+		}
+	}
+	table := mentions(t, manual, "(?m)^\\| `(zapyflow_[a-z_]+)")
+	for _, match := range regexp.MustCompile(`# TYPE (zapyflow_\w+)`).FindAllStringSubmatch(served, -1) {
+		if !slices.Contains(table, match[1]) {
+			t.Errorf("%s is missing from the table in %s", match[1], manual)
+		}
+	}
+}
+
+// A misspelt variable would be ignored in silence.
+func TestEveryVariableIsASetting(t *testing.T) {
+	binary, err := node.Binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := regexp.MustCompile(`ZAPYFLOW_[A-Z_]+`).FindAllString(program.Run(t, exec.Command(binary, "serve", "--help")), -1)
+	for _, path := range []string{"Dockerfile", "compose.yaml", "zapyflow.service", manual} {
+		for _, name := range mentions(t, path, `(ZAPYFLOW_[A-Z_]+)`) {
+			if !slices.Contains(settings, name) {
+				t.Errorf("%s sets %s, which serve does not read", path, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package deploy_test
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
+	"github.com/zapyflow/zapyflow/internal/testkit/node"
+	"github.com/zapyflow/zapyflow/internal/testkit/program"
+	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+)
+
+func command(dir string, env []string, name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	return cmd
+}
+
+func TestUnpackedFromTheArchive(t *testing.T) {
+	const version = "v9.8.7"
+	need.Program(t, "shasum")
+	dir := t.TempDir()
+	program.Run(t, command(".", []string{"VERSION=" + version}, "../scripts/dist.sh", dir, runtime.GOOS+"/"+runtime.GOARCH))
+	program.Run(t, command(dir, nil, "shasum", "--check", "SHA256SUMS"))
+	name := strings.Join([]string{"zapyflow", version, runtime.GOOS, runtime.GOARCH}, "_")
+	program.Run(t, command(dir, nil, "tar", "-xzf", name+".tar.gz"))
+
+	binary := filepath.Join(dir, name, "zapyflow")
+	if printed := program.Run(t, exec.Command(binary, "version")); !strings.Contains(printed, version) {
+		t.Errorf("version printed %q", printed)
+	}
+	checkRuns(t, binary)
+}
+
+// A clone has only what is committed, so this finds an embedded file that .gitignore hides.
+func TestInstalledFromAClone(t *testing.T) {
+	git := need.Program(t, "git")
+	root, err := node.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+		need.Missing(t, "a git checkout")
+	}
+	clone, bin := t.TempDir(), t.TempDir()
+	program.Run(t, exec.Command(git, "clone", "--quiet", "file://"+root, clone))
+	program.Run(t, command(clone, []string{"GOBIN=" + bin, "CGO_ENABLED=0"}, "go", "install", "./cmd/zapyflow"))
+	if err := os.RemoveAll(clone); err != nil {
+		t.Fatal(err)
+	}
+	checkRuns(t, filepath.Join(bin, "zapyflow"))
+}
+
+// checkRuns has the binary, far from any source, play its demo and make a delivery.
+func checkRuns(t *testing.T, binary string) {
+	t.Helper()
+	demo := program.Start(t, command(t.TempDir(), nil, binary, "demo", "--listen", "127.0.0.1:0"))
+	for _, happening := range []string{"delivered", "retry", "disabled"} {
+		demo.Await(t, happening)
+	}
+
+	server := node.New(t, node.Options{Binary: binary, Args: []string{"--dev"}})
+	for _, page := range []string{"/dashboard", "/docs", "/openapi.json"} {
+		if body, err := server.Raw(http.MethodGet, page, nil); err != nil || len(body) == 0 {
+			t.Errorf("%s: %d bytes, %v", page, len(body), err)
+		}
+	}
+	workspace, customer := server.Workspace("acme"), receiver.New(t, receiver.Options{})
+	if err := workspace.Put(client.Owner{}); err != nil {
+		t.Fatal(err)
+	}
+	endpoint, err := workspace.CreateEndpoint(client.Settings{URL: customer.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := workspace.Publish(client.Publication{Event: "order.created", Data: "{}"}); err != nil {
+		t.Fatal(err)
+	}
+	if !customer.Wait(t, 1)[0].SignedBy(endpoint.Secret) {
+		t.Error("the delivery's signature is wrong")
+	}
+}
