@@ -90,8 +90,13 @@ func (d *Dispatcher) Nudge() {
 	d.choresNow.send()
 }
 
-// Drain starts no more requests. Publishing goes on, into the queue.
-func (d *Dispatcher) Drain() { d.draining.Store(true) }
+// Drain starts no more requests, and waits up to limit for those under way. Publishing goes on, into the queue.
+func (d *Dispatcher) Drain(limit time.Duration) {
+	d.draining.Store(true)
+	for end := time.Now().Add(limit); !d.lanes.idle() && time.Now().Before(end); {
+		time.Sleep(recordGap)
+	}
+}
 
 // takesWork is false while results cannot be written, or sends would repeat without bound.
 func (d *Dispatcher) takesWork() bool {

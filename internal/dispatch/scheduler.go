@@ -199,6 +199,12 @@ func (s *scheduler) release(job *store.Job) (backlog bool) {
 	return l.backlog
 }
 
+func (s *scheduler) idle() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.all.slots == 0
+}
+
 // forgetIdle keeps memory in step with the endpoints that have work.
 func (s *scheduler) forgetIdle(now time.Time) {
 	s.mu.Lock()
