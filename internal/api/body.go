@@ -1,0 +1,94 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"time"
+	"unicode/utf8"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+const (
+	// firstBufferBytes is all that a request can claim before it has sent anything.
+	firstBufferBytes = 8 << 10
+	// A client has the grace, plus what the slowest rate needs, to fill each buffer.
+	readGrace             = 10 * time.Second
+	slowestBytesPerSecond = 512 << 10
+	maxDiscardBytes       = 2 * domain.MaxBatchBytes
+)
+
+// allowTimeFor bounds the wait for the next bytes of a body. net/http lifts the deadline at the body's end.
+func allowTimeFor(w http.ResponseWriter, size int64) {
+	allowed := readGrace + time.Duration(size)*time.Second/slowestBytesPerSecond
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(allowed)) // only a recorder in a test has no deadlines
+}
+
+// readBody returns the body as UTF-8 text, or answers the request and reports false.
+func (a *api) readBody(w http.ResponseWriter, r *http.Request, limit int64, memory *share) ([]byte, bool) {
+	body, err := readUpTo(w, r, limit, memory)
+	if err != nil {
+		// Closing makes net/http answer at once, and not after the rest of the body.
+		w.Header().Set("Connection", "close")
+		a.fail(w, r, err)
+		memory.release()
+		// Many clients read no answer until they have sent all, and would see only a reset connection.
+		_ = http.NewResponseController(w).Flush()
+		_, _ = io.CopyN(io.Discard, r.Body, maxDiscardBytes)
+		return nil, false
+	}
+	if !utf8.Valid(body) {
+		a.fail(w, r, malformed("the body is not UTF-8; save or encode it as UTF-8"))
+		return nil, false
+	}
+	return bytes.TrimPrefix(body, []byte("\uFEFF")), true
+}
+
+// readUpTo doubles its buffer only when that is full, so that a client holds
+// at most twice the memory that it has sent, whatever length it declares.
+func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, memory *share) ([]byte, error) {
+	most := r.ContentLength
+	switch {
+	case most > limit:
+		return nil, tooLarge(limit)
+	case most < 0:
+		most = limit + 1
+	}
+	var body []byte
+	for int64(len(body)) < most {
+		if len(body) == cap(body) {
+			size := min(max(2*int64(len(body)), firstBufferBytes), most)
+			if err := memory.grow(r.Context(), size); err != nil {
+				return nil, err
+			}
+			allowTimeFor(w, size-int64(len(body)))
+			body = append(make([]byte, 0, size), body...)
+		}
+		n, err := r.Body.Read(body[len(body):cap(body)])
+		body = body[:len(body)+n]
+		if err == io.EOF {
+			break
+		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil, newProblem(http.StatusRequestTimeout, codeRequestTimeout, "the body arrived too slowly; send it again, or send less at once")
+		}
+		if err != nil {
+			return nil, malformed("the body broke off before its end")
+		}
+	}
+	if int64(len(body)) > limit {
+		return nil, tooLarge(limit)
+	}
+	return body, nil
+}
+
+func tooLarge(limit int64) error {
+	return domain.Errorf(domain.KindTooLarge, domain.CodeTooLarge, "the request's body may be at most %d bytes", limit)
+}
+
+func malformed(format string, args ...any) error {
+	return domain.Errorf(domain.KindMalformed, domain.CodeMalformed, format, args...)
+}
