@@ -1,0 +1,130 @@
+package server
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+)
+
+// What one client can hold, and for how long.
+const (
+	maxConnections = 2048
+	maxHeaderBytes = 32 << 10
+	headerTimeout  = 10 * time.Second
+	requestTimeout = time.Minute
+	idleTimeout    = 2 * time.Minute
+)
+
+// listener is one address that the node serves.
+type listener struct {
+	socket net.Listener
+	server *http.Server
+	log    *slog.Logger
+}
+
+func (s *Server) listen() error {
+	cfg := s.options.Config
+	open := func(flag, address string, into **listener) error {
+		if address == "" {
+			return nil
+		}
+		socket, err := net.Listen("tcp", address)
+		if err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+		*into = &listener{socket: socket, log: s.log, server: &http.Server{
+			MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout,
+			// Reviving an endpoint waits for a test send and then for a look-up.
+			WriteTimeout: requestTimeout + 2*cfg.AttemptTimeout,
+			ConnState:    newConnectionCap(maxConnections).note,
+			ErrorLog:     slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		}}
+		return nil
+	}
+	return errors.Join(
+		open("--listen", cfg.Listen, &s.main),
+		open("--portal-listen", cfg.PortalListen, &s.portal),
+		open("--metrics-listen", cfg.MetricsListen, &s.metricsOnly),
+	)
+}
+
+func (s *Server) listeners() []*listener {
+	return slices.DeleteFunc([]*listener{s.main, s.portal, s.metricsOnly}, func(l *listener) bool { return l == nil })
+}
+
+func (l *listener) serve(handler http.Handler) {
+	l.server.Handler = handler
+	go func() {
+		if err := l.server.Serve(l.socket); !errors.Is(err, http.ErrServerClosed) {
+			l.log.Error("stopped listening", "address", l.address(), "error", err)
+		}
+	}()
+}
+
+func (l *listener) close() {
+	l.server.Close()
+	l.socket.Close()
+}
+
+func (l *listener) address() netip.AddrPort {
+	address := l.socket.Addr().(*net.TCPAddr).AddrPort()
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
+}
+
+// url is one that a browser on this machine can open.
+func (l *listener) url() *url.URL {
+	address := l.address()
+	if address.Addr().IsUnspecified() {
+		address = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
+	}
+	return &url.URL{Scheme: "http", Host: address.String()}
+}
+
+func (l *listener) String() string {
+	if l == nil {
+		return ""
+	}
+	return l.url().String()
+}
+
+// connectionCap makes room for a new client by closing the connection that has
+// gone longest without starting or finishing a request. Refusing the newcomer
+// instead would let idle or slow clients lock everyone out.
+type connectionCap struct {
+	limit  int
+	mu     sync.Mutex
+	byAge  list.List
+	places map[net.Conn]*list.Element
+}
+
+func newConnectionCap(limit int) *connectionCap {
+	return &connectionCap{limit: limit, places: map[net.Conn]*list.Element{}}
+}
+
+func (c *connectionCap) note(conn net.Conn, state http.ConnState) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch place := c.places[conn]; {
+	case state == http.StateNew:
+		c.places[conn] = c.byAge.PushBack(conn)
+		if c.byAge.Len() > c.limit {
+			stalest := c.byAge.Remove(c.byAge.Front()).(net.Conn)
+			delete(c.places, stalest)
+			stalest.Close()
+		}
+	case place == nil:
+	case state == http.StateClosed, state == http.StateHijacked:
+		c.byAge.Remove(place)
+		delete(c.places, conn)
+	default:
+		c.byAge.MoveToBack(place)
+	}
+}

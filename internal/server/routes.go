@@ -1,0 +1,65 @@
+package server
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/zapyflow/zapyflow/internal/api"
+)
+
+// serve gives each listener its routes.
+func (s *Server) serve() {
+	cfg := s.options.Config
+	prefix := s.service.Settings().PublicURL.Path
+
+	s.main.serve(withOptionalPrefix(prefix, pagesOr(http.NotFoundHandler(), api.New(api.Options{
+		Service: s.service, APIKeys: s.storage.APIKeys, PublishKeys: cfg.PublishKeys,
+		Metrics: s.metrics.Handler(), Ready: s.ready, Log: s.log, Version: s.options.Version,
+	}))))
+	if s.metricsOnly != nil {
+		mux := http.NewServeMux()
+		mux.Handle("GET /metrics", s.metrics.Handler())
+		s.metricsOnly.serve(mux)
+	}
+}
+
+var (
+	pageRoots = []string{"", "dashboard", "portal", "assets"}
+	apiRoots  = []string{"v1", "healthz", "readyz", "metrics", "openapi.json", "docs"}
+)
+
+func root(path string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return first
+}
+
+func pagesOr(pages, rest http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if slices.Contains(pageRoots, root(r.URL.Path)) {
+			pages.ServeHTTP(w, r)
+		} else {
+			rest.ServeHTTP(w, r)
+		}
+	})
+}
+
+// withOptionalPrefix suits a reverse proxy that strips the public URL's path as well as one that does not.
+func withOptionalPrefix(prefix string, next http.Handler) http.Handler {
+	if prefix == "" {
+		return next
+	}
+	stripped := http.StripPrefix(prefix, next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Under a prefix such as /portal, only what follows tells the two kinds of proxy apart.
+		rest, prefixed := strings.CutPrefix(r.URL.Path, prefix+"/")
+		switch {
+		case r.URL.Path == prefix:
+			http.Redirect(w, r, prefix+"/", http.StatusFound)
+		case prefixed && (slices.Contains(pageRoots, root(rest)) || slices.Contains(apiRoots, root(rest))):
+			stripped.ServeHTTP(w, r)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}

@@ -1,0 +1,205 @@
+// Package server wires the parts into one running node.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/config"
+	"github.com/zapyflow/zapyflow/internal/dispatch"
+	"github.com/zapyflow/zapyflow/internal/egress"
+	"github.com/zapyflow/zapyflow/internal/mail"
+	"github.com/zapyflow/zapyflow/internal/metrics"
+	"github.com/zapyflow/zapyflow/internal/service"
+	"github.com/zapyflow/zapyflow/internal/store"
+)
+
+// Options describe a node.
+type Options struct {
+	Config  config.Serve
+	Version string
+	// Now is nil for the real clock.
+	Now func() time.Time
+	// Stdout gets the greeting and Logs the log. Nil discards.
+	Stdout, Logs io.Writer
+}
+
+// Server is a running node.
+type Server struct {
+	options Options
+	log     *slog.Logger
+	// main always listens. portal and metricsOnly are nil unless asked for.
+	main, portal, metricsOnly *listener
+
+	storage    *config.Storage
+	store      *store.Store
+	sender     *egress.Sender
+	metrics    *metrics.Metrics
+	dispatcher *dispatch.Dispatcher
+	service    *service.Service
+
+	stopping atomic.Bool
+	stop     func() error
+}
+
+// Start returns once the node takes requests. ctx bounds only the start.
+func Start(ctx context.Context, options Options) (*Server, error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	options.Version, options.Stdout = cmp.Or(options.Version, "dev"), cmp.Or(options.Stdout, io.Discard)
+	s := &Server{options: options, log: options.Config.Logger(cmp.Or(options.Logs, io.Discard))}
+	if err := s.assemble(ctx); err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+
+	dispatching, stopDispatching := context.WithCancel(context.WithoutCancel(ctx))
+	dispatched := make(chan error, 1)
+	go func() { dispatched <- s.dispatcher.Run(dispatching) }()
+	s.stop = sync.OnceValue(func() error {
+		s.drain()
+		stopDispatching()
+		return errors.Join(<-dispatched, s.release())
+	})
+	s.serve()
+	s.greet()
+	return s, nil
+}
+
+// assemble makes the data folder last, so that a start which fails on a flag or a port shows the new API key next time.
+func (s *Server) assemble(ctx context.Context) error {
+	cfg, now := s.options.Config, s.options.Now
+	roots, err := cfg.RootCAs()
+	if err != nil {
+		return err
+	}
+	var mailer dispatch.Mailer
+	if cfg.SMTPURL != "" {
+		mailer, err = mail.New(mail.Options{SMTPURL: cfg.SMTPURL, From: cfg.MailFrom, Brand: cfg.BrandName, ManageURL: cfg.ManageURL, RootCAs: roots})
+		if err != nil {
+			return fmt.Errorf("--smtp-url: %w", err)
+		}
+	}
+	if err := s.listen(); err != nil {
+		return err
+	}
+	if err := s.openStore(ctx); err != nil {
+		return err
+	}
+
+	policy := cfg.Policy()
+	for _, l := range s.listeners() {
+		policy.OwnAddrs = append(policy.OwnAddrs, l.address())
+	}
+	guard := egress.NewGuard(policy)
+	s.sender = egress.NewSender(egress.Options{
+		Guard: guard, Timeout: cfg.AttemptTimeout, HeaderPrefix: cfg.HeaderPrefix,
+		UserAgent: userAgent(cfg.BrandName, s.options.Version), RootCAs: roots, Proxy: cfg.ProxyURL,
+	})
+	s.metrics = metrics.New(s.store, now)
+	s.dispatcher = dispatch.New(dispatch.Options{
+		Store: s.store, Sender: s.sender, Mailer: mailer, Metrics: s.metrics, Log: s.log, Now: now,
+		MaxInFlight: cfg.MaxInFlight, AttemptTimeout: cfg.AttemptTimeout, Retention: cfg.Retention,
+	})
+	s.service = service.New(service.Options{
+		Store: s.store, Guard: guard, Sender: s.sender, Dispatcher: s.dispatcher, Now: now,
+		Settings: service.Settings{
+			PublicURL: s.publicURL(), BrandName: cfg.BrandName, HeaderPrefix: cfg.HeaderPrefix,
+			Schedule: cfg.RetrySchedule, AttemptTimeout: cfg.AttemptTimeout, DisableAfter: cfg.DisableAfter,
+			MaxEventBytes: cfg.MaxEventBytes, MaxEndpoints: cfg.MaxEndpoints, Retention: cfg.Retention,
+		},
+	})
+	return nil
+}
+
+func (s *Server) openStore(ctx context.Context) (err error) {
+	cfg := s.options.Config
+	if s.storage, err = cfg.Open(ctx); err != nil {
+		return err
+	}
+	s.store, err = store.Open(ctx, s.storage.DB, store.Options{
+		Keyring: s.storage.Keyring, Now: s.options.Now, Schedule: cfg.RetrySchedule, DisableAfter: cfg.DisableAfter,
+		Lease: cfg.AttemptTimeout + dispatch.LeaseGrace, MaxEventBytes: cfg.MaxEventBytes,
+	})
+	if errors.Is(err, store.ErrWrongKey) {
+		return fmt.Errorf("--encryption-key: %w; add that key to the list", err)
+	}
+	if err == nil && s.storage.Exclusive {
+		err = s.store.FreeAllLeases(ctx)
+	}
+	return err
+}
+
+// publicURL is where portal links lead, which by default is the address that is meant for customers.
+func (s *Server) publicURL() *url.URL {
+	if given := s.options.Config.PublicURL; given != nil {
+		return given
+	}
+	return cmp.Or(s.portal, s.main).url()
+}
+
+// URL is the address of the API and the dashboard.
+func (s *Server) URL() string { return s.main.String() }
+
+// PortalURL is the address of --portal-listen, or empty.
+func (s *Server) PortalURL() string { return s.portal.String() }
+
+// MetricsURL is the address of --metrics-listen, or empty.
+func (s *Server) MetricsURL() string { return s.metricsOnly.String() }
+
+// APIKey is the first of the node's keys.
+func (s *Server) APIKey() string { return s.storage.APIKeys[0] }
+
+// Service gives the node's use cases to a program that embeds it.
+func (s *Server) Service() *service.Service { return s.service }
+
+// Stop fails /readyz, lets the requests under way finish, records them and closes everything.
+func (s *Server) Stop() error { return s.stop() }
+
+// drain keeps the API up while deliveries finish, so that a load balancer has that time to notice.
+func (s *Server) drain() {
+	s.stopping.Store(true)
+	limit := s.options.Config.AttemptTimeout + dispatch.LeaseGrace
+	s.dispatcher.Drain(limit)
+
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	for _, l := range s.listeners() {
+		// Clients that are still not done lose their connection in release.
+		_ = l.server.Shutdown(ctx)
+	}
+}
+
+func (s *Server) release() error {
+	for _, l := range s.listeners() {
+		l.close()
+	}
+	if s.sender != nil {
+		s.sender.Close()
+	}
+	if s.storage == nil {
+		return nil
+	}
+	return s.storage.Close()
+}
+
+// readyTimeout is shorter than any sensible probe's.
+const readyTimeout = 2 * time.Second
+
+func (s *Server) ready(ctx context.Context) error {
+	if s.stopping.Load() {
+		return http.ErrServerClosed
+	}
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	return s.store.Ping(ctx)
+}
