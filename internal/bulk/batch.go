@@ -1,0 +1,57 @@
+package bulk
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+const batchStart, batchEnd = `{"events":[`, `]}`
+
+// batch is one request in the making.
+type batch struct {
+	events []Event
+	// items is the events' JSON, each after a comma.
+	items []byte
+}
+
+func (b *batch) fits(item []byte) bool {
+	return len(b.events) < domain.MaxBatchEvents && len(batchStart)+len(b.items)+len(item)+len(batchEnd) <= domain.MaxBatchBytes
+}
+
+func (b *batch) add(event Event, item []byte) {
+	b.events = append(b.events, Event{Number: event.Number, Line: event.Line})
+	b.items = append(append(b.items, ','), item...)
+}
+
+func (b *batch) body() []byte {
+	return slices.Concat([]byte(batchStart), b.items[1:], []byte(batchEnd))
+}
+
+// encode gives an id to an event that has none, which makes its batch safe to send again.
+func encode(event Event) ([]byte, error) {
+	head, err := json.Marshal(struct {
+		ID          string `json:"id"`
+		Event       string `json:"event"`
+		OrderingKey string `json:"ordering_key,omitzero"`
+	}{cmp.Or(event.ID, domain.EventPrefix+strings.ToLower(rand.Text())), event.Event, event.OrderingKey})
+	if err != nil {
+		return nil, err
+	}
+	// The content is spliced in, since an encoder would rewrite its spaces and escapes.
+	field, content := `,"data":`, event.Data
+	if content == nil {
+		field, content = `,"payload":`, event.Payload
+	}
+	item := slices.Concat(head[:len(head)-1], []byte(field), content, []byte("}"))
+	if !new(batch).fits(item) {
+		return nil, fmt.Errorf("%s: %w", event.place(), errTooLarge)
+	}
+	return item, nil
+}

@@ -1,0 +1,161 @@
+// Package bulk reads events from a file and publishes them through the API, in batches.
+package bulk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// Event is a publication and its place in the input.
+type Event struct {
+	domain.Publication
+	// Number counts events from 1. Line is the one that it starts on.
+	Number, Line int
+}
+
+func (e Event) place() string {
+	if e.Number == e.Line {
+		return fmt.Sprintf("line %d", e.Line)
+	}
+	return fmt.Sprintf("line %d (event %d)", e.Line, e.Number)
+}
+
+// A payload may repeat a name or escape half a surrogate pair: it is not ours to judge.
+var anyPayload = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+var errEncoding = errors.New("the text is not UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8")
+
+// Read yields the events of one JSON object, an array of them, or JSON Lines.
+// It stops after the first error, which names the line.
+func Read(input io.Reader) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		lines := &lineCounter{source: transform.NewReader(input, unicode.BOMOverride(transform.Nop)), line: 1}
+		decoder := jsontext.NewDecoder(lines, anyPayload)
+		for number := 1; ; number++ {
+			event := Event{Number: number}
+			err := passBrackets(decoder)
+			start := decoder.InputOffset()
+			var object jsontext.Value
+			if err == nil {
+				object, err = decoder.ReadValue()
+			}
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			event.Line = lines.lineAfter(start)
+			if err == nil {
+				event.Publication, err = parse(object)
+			}
+			if err != nil {
+				yield(event, fmt.Errorf("%s: %w", event.place(), explain(err, lines, event.Line)))
+				return
+			}
+			if !yield(event, nil) {
+				return
+			}
+		}
+	}
+}
+
+// passBrackets steps into or out of an outermost array.
+func passBrackets(decoder *jsontext.Decoder) error {
+	for kind := decoder.PeekKind(); kind == ']' || kind == '[' && decoder.StackDepth() == 0; kind = decoder.PeekKind() {
+		if _, err := decoder.ReadToken(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func explain(err error, lines *lineCounter, startLine int) error {
+	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, errTooLarge):
+		return errTooLarge
+	case !malformed:
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON ends too early; a closing bracket or quote is missing")
+	}
+	line := lines.lineAt(syntax.ByteOffset)
+	if bytes.HasPrefix(lines.uncounted, []byte{0}) {
+		return errEncoding
+	}
+	if line > startLine {
+		return fmt.Errorf("not JSON: %w, on line %d", syntax.Err, line)
+	}
+	return fmt.Errorf("not JSON: %w", syntax.Err)
+}
+
+// parse checks one event, whose syntax is known to be right, as the server will.
+func parse(object jsontext.Value) (p domain.Publication, err error) {
+	if !utf8.Valid(object) {
+		return p, errEncoding
+	}
+	if object.Kind() != '{' {
+		return p, errors.New(`an event must be an object such as {"event":"order.created","data":{}}`)
+	}
+	members := jsontext.NewDecoder(bytes.NewBuffer(object), anyPayload)
+	if _, err := members.ReadToken(); err != nil {
+		return p, err
+	}
+	var seen []string
+	for members.PeekKind() == '"' {
+		token, err := members.ReadToken()
+		if err != nil {
+			return p, err
+		}
+		name := token.String()
+		if slices.Contains(seen, name) {
+			return p, domain.Invalid(name, "is given twice")
+		}
+		seen = append(seen, name)
+		value, err := members.ReadValue()
+		if err == nil {
+			err = setField(&p, name, value)
+		}
+		if err != nil {
+			return p, err
+		}
+	}
+	_, err = domain.NewEvent(p, domain.MaxBatchBytes)
+	return p, err
+}
+
+func setField(p *domain.Publication, name string, value jsontext.Value) (err error) {
+	text := func(field *string) error {
+		if json.Unmarshal(value, field) != nil {
+			return domain.Invalid(name, "must be a string")
+		}
+		return nil
+	}
+	switch name {
+	case "event":
+		err = text(&p.Event)
+	case "ordering_key":
+		err = text(&p.OrderingKey)
+	case "id":
+		if err = text(&p.ID); err == nil && value.Kind() == '"' {
+			p.ID, err = domain.CleanID(name, p.ID)
+		}
+	case "data":
+		p.Data = value.Clone()
+	case "payload":
+		p.Payload = value.Clone()
+	default:
+		err = fmt.Errorf("unknown field %.40q; an event has event, either data or payload, and may have id and ordering_key", name)
+	}
+	return err
+}
