@@ -1,0 +1,106 @@
+package mismatch
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// guess is what may have been signed in place of the body at hand.
+type guess struct {
+	body    []byte
+	mistake string
+}
+
+func decoded(body []byte) []byte {
+	// Bytes that do not decode only make a guess that fits nothing.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+	return text
+}
+
+// savedForms undoes what shells and editors do to a body. The first is the body itself.
+func savedForms(body []byte) []guess {
+	const crlf = "your body's line ends were changed to CRLF"
+	unix := bytes.ReplaceAll(body, []byte("\r\n"), []byte("\n"))
+	return []guess{
+		{body, ""},
+		{bytes.TrimRight(body, "\r\n"), "a newline was added to the end of your body, as echo and editors do; use printf '%s'"},
+		{slices.Concat(body, []byte("\n")), "it was made over the body with a newline added at the end"},
+		{unix, crlf},
+		{bytes.TrimRight(unix, "\n"), crlf},
+		{bytes.TrimSpace(body), "white space was added around your body"},
+		{bytes.TrimRight(decoded(body), "\r\n"), "your body was saved with a byte-order mark or as UTF-16, as PowerShell does"},
+	}
+}
+
+// serialisations yields the body as common JSON libraries would write it.
+func serialisations(body []byte) iter.Seq[guess] {
+	type choice struct {
+		difference string
+		option     jsontext.Options
+	}
+	escapes := []struct {
+		difference string
+		keep       bool
+		apply      func(string) string
+	}{
+		{"", true, strings.Clone},
+		{"without the escapes that yours has", false, strings.Clone},
+		{"with <, > and & escaped", false, strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace},
+		{"with / escaped", false, escapeSlashes},
+		{"with non-ASCII characters escaped", false, escapeNonASCII},
+		{"with / and non-ASCII characters escaped", false, func(text string) string { return escapeSlashes(escapeNonASCII(text)) }},
+	}
+	layouts := []choice{
+		{"without spaces", jsontext.Multiline(false)},
+		{"with a space after each comma and colon", json.JoinOptions(jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true))},
+		{"with a space after each colon", jsontext.SpaceAfterColon(true)},
+		{"indented by 2 spaces", jsontext.WithIndent("  ")},
+		{"indented by 4 spaces", jsontext.WithIndent("    ")},
+	}
+	orders := []choice{{"", jsontext.ReorderRawObjects(false)}, {"with sorted keys", jsontext.ReorderRawObjects(true)}}
+	return func(yield func(guess) bool) {
+		for _, order := range orders {
+			for _, escape := range escapes {
+				for _, layout := range layouts {
+					value := jsontext.Value(decoded(body))
+					if value.Format(layout.option, order.option, jsontext.PreserveRawStrings(escape.keep), jsontext.AllowDuplicateNames(true)) != nil {
+						return
+					}
+					mistake := fmt.Sprintf("the JSON was parsed and re-serialised; what was signed is the same JSON %s. Use the raw bytes of the request",
+						joinGiven(", ", layout.difference, order.difference, escape.difference))
+					if !yield(guess{[]byte(escape.apply(string(value))), mistake}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func joinGiven(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func escapeSlashes(text string) string { return strings.ReplaceAll(text, "/", `\/`) }
+
+func escapeNonASCII(text string) string {
+	var ascii []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			ascii = append(ascii, byte(unit))
+		} else {
+			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
+		}
+	}
+	return string(ascii)
+}
