@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+
+	"github.com/zapyflow/zapyflow/internal/config"
+	"github.com/zapyflow/zapyflow/internal/server"
+)
+
+type serveCommand struct{ config.Serve }
+
+func (serveCommand) Help() string {
+	return `With no flags it makes a SQLite database and its keys in ./zapyflow-data, and prints the API key.
+SIGTERM or Ctrl-C lets the requests under way finish.
+
+Examples:
+
+	zapyflow serve --dev
+	zapyflow serve --listen :8080 --public-url https://webhooks.example.com --own-hosts example.com`
+}
+
+func (c *serveCommand) Run(ctx context.Context, term console) error {
+	running, err := server.Start(ctx, server.Options{Config: c.Serve, Version: currentVersion(), Stdout: term.out, Logs: term.err})
+	if err != nil {
+		if ctx.Err() != nil {
+			// Being told to stop while starting is no failure.
+			return nil
+		}
+		return err
+	}
+	<-ctx.Done()
+	return running.Stop()
+}
