@@ -90,6 +90,6 @@ func (c *listenCommand) print(term console, r *http.Request, body []byte, status
 	if utf8.RuneCount(body) > shownBodyLength {
 		text += fmt.Sprintf("... (%d bytes in all)", len(body))
 	}
-	term.say("\n%s %s, %s, answered %d\n  event %s, delivery %s, attempt %s\n  %s", time.Now().Format(time.TimeOnly),
-		shown("Event"), verdict, status, shown("Event-Id"), shown("Delivery-Id"), shown("Attempt"), text)
+	term.say("\n%s %s, answered %d, %s\n  event %s, delivery %s, attempt %s\n  %s", time.Now().Format(time.TimeOnly),
+		shown("Event"), status, verdict, shown("Event-Id"), shown("Delivery-Id"), shown("Attempt"), text)
 }

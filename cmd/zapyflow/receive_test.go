@@ -37,7 +37,7 @@ func TestListenPassesTheDoctor(t *testing.T) {
 	url := listen.await(t, `Listening on (\S+)`)
 	zapyflow(t, "", "doctor", url, "--secret", secret, "--header-prefix=X-Acme").expect(t, exitOK, "passes every check")
 	zapyflow(t, "", "doctor", url, "--secret", secret).expect(t, exitFailed, "FAIL  takes a good delivery", "It answered 401")
-	listen.stop().expect(t, exitOK, "webhook.test verified, answered 204", "Conceição", "10m", "there is no X-Acme-Signature header")
+	listen.stop().expect(t, exitOK, "webhook.test, answered 204, verified", "Conceição", "old and the tolerance is 5m", "there is no X-Acme-Signature header")
 }
 
 func TestListenKeepsEscapesFromTheTerminal(t *testing.T) {
