@@ -27,8 +27,30 @@ func allowTimeFor(w http.ResponseWriter, size int64) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(allowed)) // only a recorder in a test has no deadlines
 }
 
+// bodyLimit is how many bytes a request may hold.
+type bodyLimit struct {
+	bytes int64
+	// what and figure name the limit as the manual does.
+	what   string
+	figure int
+}
+
+var (
+	requestLimit = bodyLimit{domain.MaxRequestBytes, "the request's body", domain.MaxRequestBytes}
+	batchLimit   = bodyLimit{domain.MaxBatchBytes, "a batch", domain.MaxBatchBytes}
+)
+
+// eventLimit leaves room for the other fields. The service judges the event itself.
+func eventLimit(maxEventBytes int) bodyLimit {
+	return bodyLimit{int64(maxEventBytes) + domain.MaxRequestBytes, "an event's body", maxEventBytes}
+}
+
+func (l bodyLimit) refusal() error {
+	return domain.Errorf(domain.KindTooLarge, domain.CodeTooLarge, "%s may be at most %d bytes", l.what, l.figure)
+}
+
 // readBody returns the body as UTF-8 text, or answers the request and reports false.
-func (a *api) readBody(w http.ResponseWriter, r *http.Request, limit int64, memory *share) ([]byte, bool) {
+func (a *api) readBody(w http.ResponseWriter, r *http.Request, limit bodyLimit, memory *share) ([]byte, bool) {
 	body, err := readUpTo(w, r, limit, memory)
 	if err != nil {
 		// Closing makes net/http answer at once, and not after the rest of the body.
@@ -49,13 +71,13 @@ func (a *api) readBody(w http.ResponseWriter, r *http.Request, limit int64, memo
 
 // readUpTo doubles its buffer only when that is full, so that a client holds
 // at most twice the memory that it has sent, whatever length it declares.
-func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, memory *share) ([]byte, error) {
+func readUpTo(w http.ResponseWriter, r *http.Request, limit bodyLimit, memory *share) ([]byte, error) {
 	most := r.ContentLength
 	switch {
-	case most > limit:
-		return nil, tooLarge(limit)
+	case most > limit.bytes:
+		return nil, limit.refusal()
 	case most < 0:
-		most = limit + 1
+		most = limit.bytes + 1
 	}
 	var body []byte
 	for int64(len(body)) < most {
@@ -79,14 +101,10 @@ func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, memory *share
 			return nil, malformed("the body broke off before its end")
 		}
 	}
-	if int64(len(body)) > limit {
-		return nil, tooLarge(limit)
+	if int64(len(body)) > limit.bytes {
+		return nil, limit.refusal()
 	}
 	return body, nil
-}
-
-func tooLarge(limit int64) error {
-	return domain.Errorf(domain.KindTooLarge, domain.CodeTooLarge, "the request's body may be at most %d bytes", limit)
 }
 
 func malformed(format string, args ...any) error {

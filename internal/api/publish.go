@@ -49,8 +49,7 @@ func (a *api) addPublishing() {
 }
 
 func (a *api) publishOne(w http.ResponseWriter, r *http.Request) {
-	// The event's own limit is the service's to judge; this one leaves room for the other fields.
-	a.publish(w, r, int64(a.service.Settings().MaxEventBytes)+domain.MaxRequestBytes, func(body []byte) ([]byte, error) {
+	a.publish(w, r, eventLimit(a.service.Settings().MaxEventBytes), func(body []byte) ([]byte, error) {
 		publication, err := decodePublication(body)
 		if err != nil {
 			return nil, err
@@ -67,7 +66,7 @@ func (a *api) publishOne(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *api) publishBatch(w http.ResponseWriter, r *http.Request) {
-	a.publish(w, r, domain.MaxBatchBytes, func(body []byte) ([]byte, error) {
+	a.publish(w, r, batchLimit, func(body []byte) ([]byte, error) {
 		batch, err := decodeBatch(body)
 		if err != nil {
 			return nil, err
@@ -88,7 +87,7 @@ func (a *api) publishBatch(w http.ResponseWriter, r *http.Request) {
 }
 
 // publish holds a share of the budget from a body's first byte until its events are stored.
-func (a *api) publish(w http.ResponseWriter, r *http.Request, limit int64, store func(body []byte) (receipts []byte, err error)) {
+func (a *api) publish(w http.ResponseWriter, r *http.Request, limit bodyLimit, store func(body []byte) (receipts []byte, err error)) {
 	memory := share{budget: a.publishBudget}
 	defer memory.release()
 	body, ok := a.readBody(w, r, limit, &memory)

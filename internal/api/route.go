@@ -70,7 +70,7 @@ func handleBody[In, Body, Out any](a *api, r route, handler func(context.Context
 	op.RequestBody = requestBody[Body](a)
 	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
 		req, w := humago.Unwrap(ctx)
-		text, ok := a.readBody(w, req, domain.MaxRequestBytes, nil)
+		text, ok := a.readBody(w, req, requestLimit, nil)
 		if !ok {
 			return
 		}
