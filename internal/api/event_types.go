@@ -15,7 +15,7 @@ type atEventType struct {
 
 type eventTypeRequest struct {
 	Description string  `json:"description,omitzero" example:"An order was placed." doc:"At most 1,024 characters."`
-	Example     rawJSON `json:"example,omitzero" example:"{\"id\":\"ord_1\"}" doc:"Any JSON, kept byte for byte. A test sends it as its data."`
+	Example     rawJSON `json:"example,omitzero" example:"{\"id\":\"ord_1\"}" doc:"Kept byte for byte. A test sends it as its data."`
 }
 
 func (r *eventTypeRequest) scan(s *scanner) error {

@@ -69,7 +69,7 @@ func TestEachLimitHoldsAtItsValueAndOnePast(t *testing.T) {
 		for range 99 {
 			s.call("POST", acme+"/endpoints", s.withURL("")).is(201)
 		}
-		s.call("POST", acme+"/endpoints", s.withURL("")).refuses(409, "too_many_endpoints", "100")
+		s.call("POST", acme+"/endpoints", s.withURL("")).refuses(422, "too_many_endpoints", "100")
 		s.call("PUT", hook, s.withURL("")).is(200)
 	})
 }
