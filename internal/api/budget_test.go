@@ -69,11 +69,11 @@ func TestABodyHoldsAtMostTwiceWhatHasArrived(t *testing.T) {
 func TestAnUnexpectedErrorIsLoggedButNotShown(t *testing.T) {
 	var log strings.Builder
 	a := &api{publishBudget: newBudget(1000, 0), log: slog.New(slog.NewTextHandler(&log, nil))}
-	answer := publishThrough(a, 10, func() error { return errors.New("the cause") })
-	if body := answer.Body.String(); answer.Code != http.StatusInternalServerError || !strings.Contains(body, "internal_error") || strings.Contains(body, "the cause") {
+	answer := publishThrough(a, 10, func() error { return errors.New("disk on fire") })
+	if body := answer.Body.String(); answer.Code != http.StatusInternalServerError || !strings.Contains(body, "internal_error") || strings.Contains(body, "disk on fire") {
 		t.Errorf("answered %d: %s", answer.Code, body)
 	}
-	if !strings.Contains(log.String(), "the cause") || strings.Contains(log.String(), "private") {
+	if !strings.Contains(log.String(), "disk on fire") || strings.Contains(log.String(), "private") {
 		t.Errorf("logged %s", &log)
 	}
 }

@@ -27,6 +27,11 @@ Send the key as Authorization: Bearer <key>. Bodies are read as UTF-8 JSON whate
 Errors are application/problem+json, with a code for programs and a detail that says what to change. Unknown fields and filters are refused. A 503 has Retry-After.`
 
 func humaConfig() huma.Config {
+	format := huma.Format{Marshal: func(w io.Writer, value any) error {
+		body, err := appendJSON(nil, value)
+		_, _ = w.Write(body) // a caller that has gone cannot be told
+		return err
+	}}
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{Title: "zapyflow API", Version: "1", Description: introduction},
@@ -45,11 +50,8 @@ func humaConfig() huma.Config {
 				{Name: tagOperations, Description: "Controls and probes of the whole installation."},
 			},
 		},
-		Formats: map[string]huma.Format{jsonType: {Marshal: func(w io.Writer, value any) error {
-			body, err := appendJSON(nil, value)
-			_, _ = w.Write(body) // a caller that has gone cannot be told
-			return err
-		}}},
+		// huma finds the format of problem+json by its suffix.
+		Formats: map[string]huma.Format{jsonType: format, "json": format},
 	}
 }
 

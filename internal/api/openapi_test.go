@@ -91,7 +91,7 @@ func TestDocumentBreaksNoReleasedClient(t *testing.T) {
 func TestReferenceShowsEveryOperationAndLoadsNothing(t *testing.T) {
 	page := string(servePublic(t, "/docs"))
 	operations := regexp.MustCompile(`"operationId":"(\w+)"`).FindAllSubmatch(servePublic(t, "/openapi.json"), -1)
-	if shown := strings.Count(page, "<article id="); shown == 0 || shown != len(operations) {
+	if shown := strings.Count(page, "<pre>curl"); shown == 0 || shown != len(operations) {
 		t.Errorf("the page shows %d operations of %d", shown, len(operations))
 	}
 	for _, link := range regexp.MustCompile(`(?:href|src)="([^"]*)"`).FindAllStringSubmatch(page, -1) {

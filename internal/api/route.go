@@ -67,7 +67,7 @@ type bodyKey struct{}
 // as huma heeds Content-Type and words its refusals in its own way.
 func handleBody[In, Body, Out any](a *api, r route, handler func(context.Context, *In, *Body) (*Out, error)) {
 	op := a.operation(r)
-	op.RequestBody = requestBody[Body](a)
+	described := requestBody[Body](a)
 	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
 		req, w := humago.Unwrap(ctx)
 		text, ok := a.readBody(w, req, requestLimit, nil)
@@ -75,7 +75,7 @@ func handleBody[In, Body, Out any](a *api, r route, handler func(context.Context
 			return
 		}
 		body := new(Body)
-		if op.RequestBody.Required || !isBlank(text) {
+		if described.Required || !isBlank(text) {
 			if err := decodeJSON(text, body); err != nil {
 				a.fail(w, req, err)
 				return
@@ -86,13 +86,17 @@ func handleBody[In, Body, Out any](a *api, r route, handler func(context.Context
 	register(a, r, op, func(ctx context.Context, in *In) (*Out, error) {
 		return handler(ctx, in, ctx.Value(bodyKey{}).(*Body))
 	})
+	// Only now, since huma would read a body that it knew of.
+	a.latestOperation().RequestBody = described
 }
 
 // handleAction adds a POST that takes no fields, and so refuses any.
 func handleAction[In, Out any](a *api, r route, handler func(context.Context, *In) (*Out, error)) {
 	handleBody(a, r, func(ctx context.Context, in *In, _ *nothing) (*Out, error) { return handler(ctx, in) })
-	a.huma.OpenAPI().Paths[r.path].Post.RequestBody = nil
+	a.latestOperation().RequestBody = nil
 }
+
+func (a *api) latestOperation() *huma.Operation { return a.operations[len(a.operations)-1] }
 
 func register[In, Out any](a *api, r route, op huma.Operation, handler func(context.Context, *In) (*Out, error)) {
 	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*Out, error) {
