@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -30,6 +32,16 @@ func TestSignAndVerifyTheVectors(t *testing.T) {
 
 func TestSignRefusesMoreThanAnyEvent(t *testing.T) {
 	zapyflow(t, strings.Repeat("x", 16<<20+1), "sign", "--secret", secret, "--timestamp=1").expect(t, exitFailed, "16777216")
+}
+
+func TestInterruptEndsAWaitForInput(t *testing.T) {
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	var output strings.Builder
+	status := run(ctx, []string{"sign", "--secret", secret, "--timestamp=1"}, console{silent, &output, &output})
+	result{status, output.String()}.expect(t, exitFailed, "interrupted")
 }
 
 func TestListenPassesTheDoctor(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -93,10 +94,28 @@ func explain(err error, lines *lineCounter, startLine int) error {
 	if bytes.HasPrefix(lines.uncounted, []byte{0}) {
 		return errEncoding
 	}
+	err = fmt.Errorf("not JSON: %w", syntax.Err)
 	if line > startLine {
-		return fmt.Errorf("not JSON: %w, on line %d", syntax.Err, line)
+		err = fmt.Errorf("%w, on line %d", err, line)
 	}
-	return fmt.Errorf("not JSON: %w", syntax.Err)
+	for _, slip := range slips {
+		if slip.text.Match(lines.uncounted) {
+			return fmt.Errorf("%w; %s", err, slip.advice)
+		}
+	}
+	return err
+}
+
+// slips are the usual ways to write almost-JSON, by the text at which the decoder stops.
+var slips = []struct {
+	text   *regexp.Regexp
+	advice string
+}{
+	{regexp.MustCompile(`^(//|/\*|#)`), "JSON has no comments"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`^-?(NaN|Infinity)`), "JSON has no NaN or Infinity; write null or a string"},
+	{regexp.MustCompile(`^['“”]`), "strings take straight double quotes"},
+	{regexp.MustCompile(`^,?\s*[\]}]`), "look for a comma or a missing value before the closing bracket"},
 }
 
 // parse checks one event, whose syntax is known to be right, as the server will.
