@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+type unit string
+
+const (
+	perSecond    unit = "/s"
+	milliseconds unit = " ms"
+	seconds      unit = " s"
+	mebibytes    unit = " MiB"
+	plainBytes   unit = " B"
+	count        unit = ""
+)
+
+func inMilliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// goal is a bound that a figure must keep. The zero value is no bound.
+type goal struct {
+	relation string
+	limit    float64
+}
+
+func atLeast(limit float64) goal { return goal{"≥", limit} }
+func above(limit float64) goal   { return goal{">", limit} }
+func atMost(limit float64) goal  { return goal{"≤", limit} }
+
+func (g goal) metBy(value float64) bool {
+	return map[string]bool{"≥": value >= g.limit, ">": value > g.limit, "≤": value <= g.limit}[g.relation]
+}
+
+// figure names a row of the report. With a baseline, its goal is for the ratio.
+type figure struct {
+	name     string
+	unit     unit
+	baseline string
+	must     goal
+}
+
+// row holds one sample from each run.
+type row struct {
+	figure
+	values, baselines, ratios []float64
+}
+
+// table holds rows in the order in which they first came.
+type table struct{ rows []*row }
+
+func (t *table) row(f figure) *row {
+	if i := slices.IndexFunc(t.rows, func(r *row) bool { return r.figure == f }); i >= 0 {
+		return t.rows[i]
+	}
+	t.rows = append(t.rows, &row{figure: f})
+	return t.rows[len(t.rows)-1]
+}
+
+func (t *table) record(f figure, value float64) {
+	r := t.row(f)
+	r.values = append(r.values, value)
+}
+
+func (t *table) compare(f figure, value, baseline float64) {
+	r := t.row(f)
+	r.values, r.baselines, r.ratios = append(r.values, value), append(r.baselines, baseline), append(r.ratios, value/baseline)
+}
+
+func (t *table) print(out io.Writer, title string) {
+	fmt.Fprintf(out, "\n### %s\n\n| Figure | zapyflow | Baseline | Ratio (range) | Must | Met |\n|---|--:|---|--:|--:|---|\n", title)
+	for _, r := range t.rows {
+		judged, judgedIn := median(r.values), r.unit
+		var baseline, ratio, must, met string
+		if len(r.ratios) > 0 {
+			judged, judgedIn = median(r.ratios), count
+			baseline = fmt.Sprintf("%s: %s", r.baseline, r.unit.format(median(r.baselines)))
+			ratio = fmt.Sprintf("%.2f (%.2f–%.2f)", judged, slices.Min(r.ratios), slices.Max(r.ratios))
+		}
+		if r.must != (goal{}) {
+			must, met = r.must.relation+" "+judgedIn.format(r.must.limit), "**no**"
+			if r.must.metBy(judged) {
+				met = "yes"
+			}
+		}
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s | %s |\n", r.name, r.unit.format(median(r.values)), baseline, ratio, must, met)
+	}
+}
+
+func (u unit) format(value float64) string {
+	if value >= 100 {
+		value = math.Round(value)
+	}
+	return humanize.Commaf(math.Round(value*100)/100) + string(u)
+}
+
+func median(samples []float64) float64 {
+	sorted := slices.Sorted(slices.Values(samples))
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+}
