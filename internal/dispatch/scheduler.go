@@ -214,7 +214,7 @@ func (s *scheduler) forgetIdle(now time.Time) {
 		if l.held.slots == 0 && !l.backlog && now.Sub(l.heardAt) > laneMemory {
 			delete(s.lanes, key)
 		} else {
-			s.workspaceTurns[l.Lane.Workspace] = l.workspaceTurn
+			s.workspaceTurns[l.Workspace] = l.workspaceTurn
 		}
 	}
 }

@@ -216,8 +216,8 @@ func TestWindowHalvesOncePerRoundOfOverload(t *testing.T) {
 	} {
 		l := lane{window: mostWindow, ceiling: mostWindow}
 		var windows []int
-		for round := range time.Duration(len(c.want)) {
-			began := start.Add(round * time.Second)
+		for round := range c.want {
+			began := start.Add(time.Duration(round) * time.Second)
 			for range l.window {
 				l.learn(outcome{c.reason, c.status, began}, began.Add(tick))
 			}
