@@ -6,17 +6,23 @@ import (
 	"strings"
 
 	"github.com/zapyflow/zapyflow/internal/api"
+	"github.com/zapyflow/zapyflow/internal/dashboard"
 )
 
 // serve gives each listener its routes.
 func (s *Server) serve() {
 	cfg := s.options.Config
+	pages := dashboard.Options{Service: s.service, APIKeys: s.storage.APIKeys, FrameAncestors: cfg.FrameAncestors, Log: s.log}
 	prefix := s.service.Settings().PublicURL.Path
 
-	s.main.serve(withOptionalPrefix(prefix, pagesOr(http.NotFoundHandler(), api.New(api.Options{
+	s.main.serve(withOptionalPrefix(prefix, pagesOr(dashboard.New(pages), api.New(api.Options{
 		Service: s.service, APIKeys: s.storage.APIKeys, PublishKeys: cfg.PublishKeys,
 		Metrics: s.metrics.Handler(), Ready: s.ready, Log: s.log, Version: s.options.Version,
 	}))))
+	if s.portal != nil {
+		pages.PortalOnly, pages.APIKeys = true, nil
+		s.portal.serve(withOptionalPrefix(prefix, dashboard.New(pages)))
+	}
 	if s.metricsOnly != nil {
 		mux := http.NewServeMux()
 		mux.Handle("GET /metrics", s.metrics.Handler())
