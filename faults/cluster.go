@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/dispatch"
+	"github.com/zapyflow/zapyflow/internal/testkit/dnstest"
+	"github.com/zapyflow/zapyflow/internal/testkit/node"
+	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
+	"github.com/zapyflow/zapyflow/internal/testkit/smtptest"
+	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
+)
+
+const (
+	attemptTimeout = 2 * time.Second
+	lease          = attemptTimeout + dispatch.LeaseGrace
+	// retrySchedule outlasts any one outage of DNS, so that none of them fails a delivery.
+	retrySchedule = "100ms,200ms,500ms,2s,4s"
+	postgresNodes = 3
+)
+
+// cluster is the service and everything that it depends on, all on loopback.
+type cluster struct {
+	nodes []*node.Node
+	dns   *dnstest.Server
+	mail  *smtptest.Server
+	ca    *tlstest.CA
+	// postgres is nil on SQLite. Each node reaches it through its own link.
+	postgres *pgtest.Server
+	links    []*pgtest.Proxy
+
+	closers []func()
+}
+
+// start writes each node's log into logDir. Call close even if it fails.
+func (c *cluster) start(chosen settings, logDir string) (err error) {
+	if c.dns, err = dnstest.Start(); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.dns.Close)
+	if c.mail, err = smtptest.Start(smtptest.Options{}); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.mail.Close)
+	if c.ca, err = tlstest.Start(); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.ca.Close)
+
+	args := []string{
+		"--dev", "--dns-server", c.dns.Addr(), "--ca-file", c.ca.File(), "--smtp-url", c.mail.URL(), "--mail-from", "hooks@sender.test",
+		"--attempt-timeout", attemptTimeout.String(), "--retry-schedule", retrySchedule, "--retention", chosen.Retention.String(),
+	}
+	if chosen.Database == sqlite {
+		return c.addNode(args, logDir)
+	}
+	if c.postgres, err = pgtest.Start(pgtest.Options{Durable: true}); err != nil {
+		return err
+	}
+	c.own(c.postgres)
+	for range postgresNodes {
+		link, err := pgtest.StartProxy(c.postgres.URL())
+		if err != nil {
+			return err
+		}
+		c.own(link)
+		c.links = append(c.links, link)
+		if err := c.addNode(slices.Concat(args, []string{"--database-url", link.URL()}), logDir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cluster) addNode(args []string, logDir string) error {
+	log, err := os.Create(filepath.Join(logDir, fmt.Sprintf("node-%d.log", len(c.nodes)+1)))
+	if err != nil {
+		return err
+	}
+	c.own(log)
+	// Hiding the file makes the log pass through a pipe, which a limit on file size does not touch.
+	started, err := node.Start(node.Options{Args: args, Logs: struct{ io.Writer }{log}})
+	if err != nil {
+		return err
+	}
+	c.own(started)
+	c.nodes = append(c.nodes, started)
+	return nil
+}
+
+func (c *cluster) own(part io.Closer) { c.closers = append(c.closers, func() { part.Close() }) }
+
+func (c *cluster) close() {
+	for _, closer := range slices.Backward(c.closers) {
+		closer()
+	}
+}
+
+// eachNode joins the errors of doing something to every node.
+func (c *cluster) eachNode(do func(*node.Node) error) (err error) {
+	for _, n := range c.nodes {
+		err = errors.Join(err, do(n))
+	}
+	return err
+}
+
+// distinctMails leaves out repeats, which a crash between sending and recording allows.
+func (c *cluster) distinctMails() int {
+	ids := map[string]bool{}
+	for _, message := range c.mail.Messages() {
+		ids[message.Header.Get("Message-Id")] = true
+	}
+	return len(ids)
+}

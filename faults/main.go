@@ -1,0 +1,41 @@
+// Command faults injects faults into the real binary under load, keeps a ledger
+// of what was acknowledged and received, and checks it. It runs on Linux.
+package main
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type database string
+
+const (
+	sqlite   database = "sqlite"
+	postgres database = "postgres"
+)
+
+type settings struct {
+	Database  database      `enum:"sqlite,postgres" default:"sqlite" help:"sqlite for one node, or postgres for three."`
+	Seed      uint64        `default:"1" help:"Fixes the order of faults, the events and the receivers' answers."`
+	Events    int           `default:"20000" help:"Events to publish."`
+	Faults    int           `default:"12" help:"Faults to inject. Every kind comes up once before any is repeated."`
+	Retention time.Duration `default:"45s" help:"The nodes' retention, short so that it is at work during the run."`
+}
+
+// Validate is called by kong.
+func (s settings) Validate() error {
+	if s.Faults < 1 || s.Events < s.Faults || s.Events > 20_000_000 || s.Retention < 5*auditLag || s.Retention > time.Minute {
+		return errors.New("--faults must be at least 1, --events between that and 20000000, and --retention between 15s and 1m")
+	}
+	return nil
+}
+
+func main() {
+	var chosen settings
+	command := kong.Parse(&chosen, kong.Name("faults"), kong.Description("Check that zapyflow loses nothing under faults."))
+	_, err := play(chosen, os.Stdout)
+	command.FatalIfErrorf(err)
+}
