@@ -1,16 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
 	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
@@ -98,46 +91,19 @@ func holdLimit(resource, pid int) error {
 	return restore()
 }
 
-// fillDisk fails every write of whichever processes hold the data.
+// fillDisk fails every write to SQLite's files. PostgreSQL is made read-only, which
+// needs no privileges; where a full disk stops it instead, that is its crash.
 func (r *run) fillDisk(victim int) error {
 	if r.postgres == nil {
 		return holdLimit(fileSize, r.nodes[victim].PID())
 	}
-	pids, err := r.postgresProcesses()
-	if err != nil {
-		return err
-	}
-	for _, pid := range pids {
-		if _, err := exhaust(fileSize, pid); err != nil && !errors.Is(err, errProcessGone) {
-			return err
+	readOnly := func(setting string) func() error {
+		return func() error {
+			return errors.Join(pgtest.Exec(r.postgres.URL(), "ALTER SYSTEM SET default_transaction_read_only = "+setting),
+				pgtest.Exec(r.postgres.URL(), "SELECT pg_reload_conf()"))
 		}
 	}
-	// PostgreSQL stops when it cannot write its log, and is started again once there is room. Our nodes are not.
-	time.Sleep(outage)
-	r.postgres.Crash()
-	return r.postgres.Resume()
-}
-
-// postgresProcesses lists the postmaster first, so that new backends inherit its limit.
-func (c *cluster) postgresProcesses() ([]int, error) {
-	text, err := os.ReadFile(filepath.Join(c.postgres.Dir(), "postmaster.pid"))
-	if err != nil {
-		return nil, err
-	}
-	firstLine, _, _ := strings.Cut(string(text), "\n")
-	postmaster, err := strconv.Atoi(firstLine)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	conn, err := pgx.Connect(ctx, c.postgres.URL())
-	if err != nil {
-		return nil, err
-	}
-	defer conn.Close(ctx)
-	rows, _ := conn.Query(ctx, `SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()`) // AppendRows reports the error
-	return pgx.AppendRows([]int{postmaster}, rows, pgx.RowTo[int])
+	return hold(outage, readOnly("on"), readOnly("off"))
 }
 
 // checkAlive comes before each fault, whose restart would hide a crash.

@@ -9,8 +9,6 @@ import (
 const (
 	openFiles = unix.RLIMIT_NOFILE
 	fileSize  = unix.RLIMIT_FSIZE
-
-	errProcessGone = unix.ESRCH
 )
 
 // exhaust sets a running process's limit on a resource to zero.

@@ -2,16 +2,11 @@
 
 package main
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
 const (
 	openFiles = iota
 	fileSize
 )
-
-var errProcessGone = os.ErrProcessDone
 
 func exhaust(int, int) (func() error, error) { return nil, errors.New("this fault needs Linux") }
