@@ -3,7 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
+	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -64,6 +65,7 @@ func (s *Store) Claim(ctx context.Context, claims []*Claim, fits func(claim *Cla
 		readDue(tx, lanes, stageRetry, s.options.Now().UnixMicro())
 		// A first attempt is due even if the clock of the node that stored it runs ahead.
 		readDue(tx, lanes, stageFresh, 1<<62)
+		s.dropChanged(tx, v, lanes)
 		s.lease(tx, v, lanes, fits)
 		return nil
 	})
@@ -158,6 +160,20 @@ func readDue(tx *sqldb.Session, lanes map[domain.Key]*laneClaim, in stage, dueBy
 	}
 }
 
+// dropChanged puts off the lanes whose endpoint changed after the view was taken. Their rows
+// may have been published after that change, and must not go to the old URL or under the old secret.
+func (s *Store) dropChanged(tx *sqldb.Session, v view, lanes map[domain.Key]*laneClaim) {
+	if latest := s.look(tx); latest.version != v.version {
+		present := s.endpointsOf(tx, latest, slices.Collect(maps.Keys(lanes)))
+		for key, lane := range lanes {
+			if !reflect.DeepEqual(lane.endpoint, present[key]) {
+				lane.More = true
+				delete(lanes, key)
+			}
+		}
+	}
+}
+
 func (s *Store) lease(tx *sqldb.Session, v view, lanes map[domain.Key]*laneClaim, fits func(*Claim, int) bool) {
 	chains := map[chain]bool{}
 	for key, lane := range lanes {
@@ -221,37 +237,4 @@ func (l *laneClaim) take(v view, q queued, token domain.Key, leaseEnds time.Time
 		l.locked.nextSlot = l.locked.nextSlot.Add(l.slotLength())
 	}
 	l.Jobs = append(l.Jobs, job)
-}
-
-var errEventGone = errors.New("the event was deleted with its workspace")
-
-// loadEvents reads the bodies after the commit, so that no lock is held meanwhile.
-func (s *Store) loadEvents(ctx context.Context, claims []*Claim) {
-	var keys []domain.Key
-	for _, claim := range claims {
-		for i := range claim.Jobs {
-			keys = append(keys, claim.Jobs[i].Event.Key)
-		}
-	}
-	if len(keys) == 0 {
-		return
-	}
-	events := make(map[domain.Key]domain.Event, len(keys))
-	err := s.read(ctx, func(q *sqldb.Session) error {
-		for row := range q.Query(`SELECT `+eventColumns+`, body FROM zapyflow.events WHERE key = ANY($1)`, keys) {
-			event, _ := scanEvent(row)
-			events[event.Key] = event
-		}
-		return nil
-	})
-	for _, claim := range claims {
-		for i := range claim.Jobs {
-			job := &claim.Jobs[i]
-			if event, found := events[job.Event.Key]; found && err == nil {
-				job.Event = event
-			} else {
-				job.Fault = cmp.Or(err, errEventGone)
-			}
-		}
-	}
 }

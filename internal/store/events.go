@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
@@ -61,4 +63,37 @@ func (s *Store) CountEventsSince(ctx context.Context, since time.Time) (int, err
 		q.Get(`SELECT count(*) FROM zapyflow.events WHERE key >= $1`, domain.KeyAt(since)).Scan(&count)
 		return count, nil
 	})
+}
+
+var errEventGone = errors.New("the event was deleted with its workspace")
+
+// loadEvents reads the bodies after the commit, so that no lock is held meanwhile.
+func (s *Store) loadEvents(ctx context.Context, claims []*Claim) {
+	var keys []domain.Key
+	for _, claim := range claims {
+		for i := range claim.Jobs {
+			keys = append(keys, claim.Jobs[i].Event.Key)
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	events := make(map[domain.Key]domain.Event, len(keys))
+	err := s.read(ctx, func(q *sqldb.Session) error {
+		for row := range q.Query(`SELECT `+eventColumns+`, body FROM zapyflow.events WHERE key = ANY($1)`, keys) {
+			event, _ := scanEvent(row)
+			events[event.Key] = event
+		}
+		return nil
+	})
+	for _, claim := range claims {
+		for i := range claim.Jobs {
+			job := &claim.Jobs[i]
+			if event, found := events[job.Event.Key]; found && err == nil {
+				job.Event = event
+			} else {
+				job.Fault = cmp.Or(err, errEventGone)
+			}
+		}
+	}
 }

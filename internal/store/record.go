@@ -51,6 +51,7 @@ func (s *Store) Record(ctx context.Context, results []*Result) (Recorded, error)
 		leases := r.lock(results)
 		for _, result := range results {
 			if leases[result.Job.Delivery] == result.Job.lease {
+				delete(leases, result.Job.Delivery)
 				r.apply(result)
 			}
 		}

@@ -76,7 +76,7 @@ func (s *Store) recoverChunk(tx *sqldb.Session, endpointKey domain.Key) (more bo
 	endpoint, now := &found[0].Endpoint, s.options.Now()
 
 	events := lockEvents(tx, `workspace_key = $1 AND key >= $2 AND key <= $3 ORDER BY key LIMIT $4`, endpoint.WorkspaceKey, next, last, chunkRows)
-	latest := latestDeliveries(tx, endpointKey, events)
+	latest := latestDeliveries(tx, endpoint, events)
 	var fresh newDeliveries
 	var pending []domain.Key
 	for i := range events {
@@ -115,15 +115,18 @@ type earlierDelivery struct {
 	status        domain.DeliveryStatus
 }
 
-// latestDeliveries returns the newest delivery of each event to one endpoint.
-func latestDeliveries(tx *sqldb.Session, endpoint domain.Key, events []domain.Event) map[domain.Key]earlierDelivery {
+// latestDeliveries returns the newest delivery of each event to one endpoint. One that
+// slipped into the queue behind a disable counts as skipped, which is how it will end.
+func latestDeliveries(tx *sqldb.Session, endpoint *domain.Endpoint, events []domain.Event) map[domain.Key]earlierDelivery {
 	keys := make([]domain.Key, len(events))
 	for i := range events {
 		keys[i] = events[i].Key
 	}
 	latest := map[domain.Key]earlierDelivery{}
 	// The + 0 keeps the planner off the endpoint's index, which spans its whole history.
-	for row := range tx.Query(`SELECT event_key, key, position, status FROM zapyflow.deliveries WHERE event_key = ANY($1) AND endpoint_key + 0 = $2`, keys, endpoint) {
+	for row := range tx.Query(`SELECT event_key, key, position,
+		CASE WHEN status = 0 AND (SELECT epoch FROM zapyflow.queue q WHERE q.key = d.key) < $3 THEN $4 ELSE status END
+		FROM zapyflow.deliveries d WHERE event_key = ANY($1) AND endpoint_key + 0 = $2`, keys, endpoint.Key, endpoint.Epoch, statusNumber(domain.Skipped)) {
 		var event domain.Key
 		var d earlierDelivery
 		var status int
@@ -161,7 +164,7 @@ func (s *Store) Replay(ctx context.Context, workspaceID, id string) (delivery do
 		if tx.Get(`SELECT key FROM zapyflow.queue WHERE key = $1 AND epoch = $2`, key, endpoint.Epoch).Scan(&key) {
 			makeDue(tx, []domain.Key{key}, now)
 		} else {
-			latest := latestDeliveries(tx, endpoint.Key, events)[original.eventKey]
+			latest := latestDeliveries(tx, endpoint, events)[original.eventKey]
 			key = s.keys.After(latest.key, now)
 			var fresh newDeliveries
 			fresh.addPending(newDelivery{key: key, position: latest.position, endpoint: endpoint, event: &events[0], epoch: endpoint.Epoch})

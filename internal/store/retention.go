@@ -75,7 +75,7 @@ func purgeChunk(tx *sqldb.Session, workspace domain.Key) (more bool) {
 	}
 	events, _ := eventChunk(tx, `SELECT key, `+eventWeight+` FROM zapyflow.events e WHERE workspace_key = $1 ORDER BY key LIMIT $2`, workspace, chunkRows)
 	if len(events) > 0 {
-		deleteEvents(tx, events)
+		tx.Shred(func() { deleteEvents(tx, events) })
 		return true
 	}
 	if graceOver {

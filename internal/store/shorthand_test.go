@@ -151,3 +151,17 @@ func (n *node) operatorEvents(name string) []string {
 		return string(try(n.Event(ctx, domain.OperatorWorkspace, e.ID)).must(n).Body)
 	})
 }
+
+func (n *node) replay(job Job) domain.Delivery {
+	n.Helper()
+	delivery, lane, err := n.Replay(ctx, n.workspace, job.Delivery.ID(domain.DeliveryPrefix))
+	n.ok(err)
+	equal(n, "the replay's lane", lane.Endpoint, job.Endpoint.Key)
+	return delivery
+}
+
+// lapse ends every lease. Leases follow the database's clock, which a test cannot move.
+func (n *node) lapse() {
+	n.Helper()
+	n.exec(`UPDATE zapyflow.queue SET due_at = 1 WHERE stage = $1`, stageLeased)
+}

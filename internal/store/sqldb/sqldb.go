@@ -134,5 +134,15 @@ func (s *Session) Script(sql string) { s.do(func() error { return s.engine.scrip
 // Serialize waits until no other transaction holds the lock, and holds it to the end of this one.
 func (s *Session) Serialize(lock int64) { s.do(func() error { return s.engine.serialize(lock) }) }
 
+// Shred has SQLite overwrite the pages that the deletions free, which costs too much to do always.
+// PostgreSQL leaves that to its vacuum.
+func (s *Session) Shred(deletions func()) {
+	if _, isFile := s.engine.(*sqliteConn); isFile {
+		s.Script("PRAGMA secure_delete = ON")
+		defer s.Script("PRAGMA secure_delete = FAST")
+	}
+	deletions()
+}
+
 // Flush sends the statements that were put off, so that their arguments can be freed.
 func (s *Session) Flush() { s.Script("") }

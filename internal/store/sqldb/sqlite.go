@@ -12,8 +12,6 @@ import (
 
 const (
 	sqliteReaders = 4
-	// checkpointPages is how long the write-ahead log grows before it is folded into the database.
-	checkpointPages = 8000
 
 	writerPragmas = `PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
 		PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;

@@ -181,31 +181,41 @@ CREATE TABLE zapyflow.activity (
 );
 CREATE INDEX activity_by_workspace ON zapyflow.activity (workspace_key, hour);
 
+-- Trims Unicode white space. It works on UTF-8 bytes, so the database's encoding and locale do not matter.
+CREATE FUNCTION zapyflow.trim_space(value text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    spaces CONSTANT text := '(?:0[9a-d]|20|c285|c2a0|e19a80|e2808[0-9a]|e280a[89f]|e2819f|e38080)+';
+BEGIN
+    RETURN convert_from(decode(regexp_replace(encode(convert_to(value, 'UTF8'), 'hex'),
+        '^' || spaces || '|' || spaces || '$', '', 'g'), 'hex'), 'UTF8');
+END $$;
+
 -- Publishing inside the caller's transaction. It reads two rows and inserts
 -- into a table without foreign keys, so an open transaction locks no row of ours.
 -- The rules are those of internal/domain; a test holds the two together.
 CREATE FUNCTION zapyflow.enqueue(workspace text, event text, content text, enveloped boolean, id text, ordering_key text)
 RETURNS text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    spaces CONSTANT text := E' \t\n\r\f\x0b';
-    event_name CONSTANT text := btrim(event, spaces);
-    event_id text := btrim(nullif(id, ''), spaces);
-    clean_key CONSTANT text := btrim(coalesce(ordering_key, ''), spaces);
+    clean_workspace CONSTANT text := zapyflow.trim_space(workspace);
+    event_name CONSTANT text := zapyflow.trim_space(event);
+    event_id text := zapyflow.trim_space(nullif(id, ''));
+    clean_key CONSTANT text := zapyflow.trim_space(coalesce(ordering_key, ''));
+    key_bytes CONSTANT bytea := convert_to(clean_key, 'UTF8');
     body bytea;
     max_bytes bigint;
 BEGIN
-    IF NOT EXISTS (SELECT FROM zapyflow.workspaces w WHERE w.id = btrim(workspace, spaces) AND w.deleted_at = 0) THEN
+    IF NOT EXISTS (SELECT FROM zapyflow.workspaces w WHERE w.id = clean_workspace AND w.deleted_at = 0) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('zapyflow: there is no workspace %L', left(workspace, 140));
     END IF;
-    IF event_name IS NULL OR event_name COLLATE "C" !~ '^[A-Za-z0-9][A-Za-z0-9_:./-]{0,127}$' THEN
+    IF event_name IS NULL OR length(event_name) > 128 OR event_name COLLATE "C" !~ '^[A-Za-z0-9][A-Za-z0-9_:./-]*$' THEN
         RAISE invalid_parameter_value USING MESSAGE =
             'zapyflow: event must be 1 to 128 characters of A-Z a-z 0-9 and _:-./, starting with a letter or digit';
     END IF;
-    IF event_id COLLATE "C" !~ '^[A-Za-z0-9][A-Za-z0-9_:-]{0,127}$' THEN
+    IF length(event_id) > 128 OR event_id COLLATE "C" !~ '^[A-Za-z0-9][A-Za-z0-9_:-]*$' THEN
         RAISE invalid_parameter_value USING MESSAGE =
             'zapyflow: id must be 1 to 128 characters of A-Z a-z 0-9 and _:-, starting with a letter or digit';
     END IF;
-    IF length(clean_key) > 256 OR clean_key COLLATE "C" ~ '[\x01-\x1f\x7f-\x9f]' THEN
+    IF length(key_bytes, 'UTF8') > 256 OR encode(key_bytes, 'hex') ~ '^(..)*([01].|7f|c2[89].)' THEN
         RAISE invalid_parameter_value USING MESSAGE =
             'zapyflow: ordering_key must be at most 256 characters, without line breaks or other control characters';
     END IF;
@@ -224,7 +234,7 @@ BEGIN
     event_id := coalesce(event_id, 'evt_' || to_hex((extract(epoch FROM clock_timestamp()) * 1000)::bigint)
         || right(replace(gen_random_uuid()::text, '-', ''), 15));
     INSERT INTO zapyflow.outbox (workspace_id, id, name, ordering_key, body)
-    VALUES (btrim(workspace, spaces), event_id, event_name, clean_key, body);
+    VALUES (clean_workspace, event_id, event_name, clean_key, body);
     RETURN event_id;
 END $$;
 
@@ -237,5 +247,5 @@ RETURNS text LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$ SELECT zapyflow.enqueue(workspace, event, payload, false, id, ordering_key) $$;
 
 -- A role then needs only EXECUTE on the two functions. Seeing the schema opens none of its tables.
-REVOKE ALL ON FUNCTION zapyflow.enqueue, zapyflow.publish, zapyflow.publish_payload FROM PUBLIC;
+REVOKE ALL ON FUNCTION zapyflow.trim_space, zapyflow.enqueue, zapyflow.publish, zapyflow.publish_payload FROM PUBLIC;
 GRANT USAGE ON SCHEMA zapyflow TO PUBLIC;

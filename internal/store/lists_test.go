@@ -1,0 +1,148 @@
+package store
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/domain"
+)
+
+// walk follows the cursors three rows at a time, and returns the rows oldest first.
+func walk[T any](n *node, between func(), list func(domain.Window) (domain.List[T], error)) (rows []T) {
+	n.Helper()
+	for page := (domain.Page{Limit: 3}); ; between() {
+		found := try(list(try(page.Window(domain.Span{})).must(n))).must(n)
+		rows = append(rows, found.Items...)
+		if page.Cursor = found.NextCursor; page.Cursor == "" {
+			slices.Reverse(rows)
+			return rows
+		}
+	}
+}
+
+func TestPagesGiveEachRowOnce(t *testing.T) {
+	everywhere(t, func(n *node) {
+		lanes := []Lane{n.put("one", plain), n.put("two", plain)}
+		ids := numbered("e", 10)
+		n.publish(ids...)
+		insert := func() { n.publish("") }
+		n.answer(400, n.claim(lanes[0], 10)...)
+		n.answer(200, n.claim(lanes[1], 4)...)
+
+		events := walk(n, insert, func(w domain.Window) (domain.List[domain.Event], error) { return n.Events(ctx, acme, "order.paid", w) })
+		equal(n, "events", each(events, func(e domain.Event) string { return e.ID }), ids)
+		for _, workspace := range []string{acme, ""} {
+			for _, status := range []domain.DeliveryStatus{"", domain.Pending, domain.Succeeded, domain.Failed} {
+				want := slices.DeleteFunc(n.deliveries(domain.DeliveryFilter{}), func(d domain.Delivery) bool { return status != "" && d.Status != status })
+				inserts := 0
+				equal(n, "deliveries "+string(status), walk(n, func() {
+					if inserts++; inserts == 1 {
+						insert()
+					}
+				}, func(w domain.Window) (domain.List[domain.Delivery], error) {
+					return n.Deliveries(ctx, workspace, domain.DeliveryFilter{Status: status}, w)
+				}), want)
+			}
+		}
+	})
+}
+
+func TestDeliveryFilters(t *testing.T) {
+	everywhere(t, func(n *node) {
+		one, _ := n.put("one", plain), n.put("two", plain)
+		other := n.in("other")
+		other.put("one", plain)
+		refund := event("b")
+		refund.Name = "order.refunded"
+		try(n.tryPublish(event("a"), refund)).must(n)
+		other.publish("a")
+		n.answer(400, n.claim(one, 1)...)
+
+		type filter = domain.DeliveryFilter
+		for _, c := range []struct {
+			workspace string
+			filter    filter
+			want      string
+		}{
+			{acme, filter{EventID: "a"}, "acme/one/a acme/two/a"},
+			{acme, filter{EventID: "a", Status: domain.Pending}, "acme/two/a"},
+			{acme, filter{EndpointID: "one"}, "acme/one/a acme/one/b"},
+			{acme, filter{EndpointID: "one", Status: domain.Pending}, "acme/one/b"},
+			{acme, filter{EndpointID: "two", EventID: "b"}, "acme/two/b"},
+			{acme, filter{Event: "order.refunded", Status: domain.Pending}, "acme/one/b acme/two/b"},
+			{acme, filter{Status: domain.Skipped}, ""},
+			{acme, filter{EndpointID: "none"}, ""},
+			{acme, filter{EventID: "none"}, ""},
+			{"", filter{EventID: "a"}, "acme/one/a acme/two/a other/one/a"},
+			{"", filter{EndpointID: "one", Event: "order.paid"}, "acme/one/a other/one/a"},
+			{"", filter{Status: domain.Failed}, "acme/one/a"},
+		} {
+			found := each(try(n.Deliveries(ctx, c.workspace, c.filter, everything)).must(n).Items, func(d domain.Delivery) string {
+				return d.WorkspaceID + "/" + d.EndpointID + "/" + d.EventID
+			})
+			slices.Sort(found)
+			equal(n, "deliveries", strings.Join(found, " "), c.want)
+		}
+	})
+}
+
+func TestReturnedTimesWorkAsFilters(t *testing.T) {
+	everywhere(t, func(n *node) {
+		events := n.publish("a", "b", "c", "d")
+		saoPaulo := time.FixedZone("America/Sao_Paulo", -3*3600)
+		window := try(domain.Page{}.Window(domain.Span{Since: events[1].CreatedAt.In(saoPaulo), Until: events[3].CreatedAt})).must(n)
+		found := oldestFirst(try(n.Events(ctx, acme, "", window)).must(n))
+		events[1].Body, events[2].Body = nil, nil
+		equal(n, "events", found, events[1:3])
+		equal(n, "zone", found[0].CreatedAt.Location(), time.UTC)
+		equal(n, "count", try(n.CountEventsSince(ctx, events[1].CreatedAt)).must(n), 3)
+	})
+}
+
+func TestUnknownAndImpossibleIDsAreNotFound(t *testing.T) {
+	everywhere(t, func(n *node) {
+		for _, id := range []string{"none", "a\x00b", "\xff", "'; --"} {
+			_, _, replayErr := n.Replay(ctx, acme, id)
+			for _, err := range []error{
+				try(n.Workspace(ctx, id)).err, try(n.Endpoint(ctx, acme, id)).err, try(n.Endpoint(ctx, id, "main")).err,
+				try(n.Event(ctx, acme, id)).err, try(n.Delivery(ctx, acme, id)).err, try(n.EventType(ctx, id)).err,
+				try(n.Events(ctx, id, "", everything)).err, try(n.Endpoints(ctx, id, "", everything)).err,
+				try(n.Deliveries(ctx, id, domain.DeliveryFilter{}, everything)).err, try(n.HourlyActivity(ctx, acme, id, n.now())).err,
+				try(n.publisher.Publish(ctx, id, []domain.Event{event("a")})).err, try(n.tryEdit(id, nil, nil)).err, replayErr,
+				n.DeleteEndpoint(ctx, acme, id), n.DeleteWorkspace(ctx, id), n.DeleteEventType(ctx, id), n.DismissRejectedEvent(ctx, id),
+				n.AddPortalLink(ctx, id, "token", false, n.now()), n.RevokePortalLinks(ctx, id),
+			} {
+				n.refused(err, domain.CodeNotFound)
+			}
+		}
+	})
+}
+
+func TestActivity(t *testing.T) {
+	everywhere(t, func(n *node) {
+		good, bad, other := n.put("good", plain), n.put("bad", plain), n.peer()
+		start := n.now()
+		n.publish("a", "b", "c")
+		n.answer(200, n.claim(good, 1)...)
+		other.answer(200, n.claim(good, 2)...)
+		n.advance(time.Hour)
+		n.answer(500, n.claim(bad, 1)...)
+		n.ok(n.FlushActivity(ctx))
+		n.ok(other.FlushActivity(ctx))
+		n.ok(n.FlushActivity(ctx))
+
+		successes := domain.Activity{Start: start, Succeeded: 3, Duration: 60 * time.Millisecond}
+		failures := domain.Activity{Start: start.Add(time.Hour), Failed: 1, Duration: 20 * time.Millisecond}
+		equal(n, "everyone's hours", try(n.HourlyActivity(ctx, "", "", start)).must(n), []domain.Activity{successes, failures})
+		equal(n, "one endpoint's", try(n.HourlyActivity(ctx, acme, "good", start)).must(n), []domain.Activity{successes})
+		equal(n, "another workspace's", try(n.HourlyActivity(ctx, n.in("other").workspace, "", start)).must(n), nil)
+		failures.Start = start
+		equal(n, "the worst", try(n.EndpointActivity(ctx, "", start, 1)).must(n), []domain.EndpointActivity{{WorkspaceID: acme, EndpointID: "bad", Activity: failures}})
+
+		n.advance(activityKept - time.Minute)
+		n.catchUp()
+		equal(n, "hours kept", n.rows("activity"), 1)
+	})
+}
