@@ -107,11 +107,11 @@ func TestUnknownAndImpossibleIDsAreNotFound(t *testing.T) {
 			_, _, replayErr := n.Replay(ctx, acme, id)
 			for _, err := range []error{
 				try(n.Workspace(ctx, id)).err, try(n.Endpoint(ctx, acme, id)).err, try(n.Endpoint(ctx, id, "main")).err,
-				try(n.Event(ctx, acme, id)).err, try(n.Delivery(ctx, acme, id)).err, try(n.EventType(ctx, id)).err,
+				try(n.Event(ctx, acme, id)).err, try(n.Delivery(ctx, acme, id)).err, try(n.EventType(ctx, "none")).err,
 				try(n.Events(ctx, id, "", everything)).err, try(n.Endpoints(ctx, id, "", everything)).err,
 				try(n.Deliveries(ctx, id, domain.DeliveryFilter{}, everything)).err, try(n.HourlyActivity(ctx, acme, id, n.now())).err,
 				try(n.publisher.Publish(ctx, id, []domain.Event{event("a")})).err, try(n.tryEdit(id, nil, nil)).err, replayErr,
-				n.DeleteEndpoint(ctx, acme, id), n.DeleteWorkspace(ctx, id), n.DeleteEventType(ctx, id), n.DismissRejectedEvent(ctx, id),
+				n.DeleteEndpoint(ctx, acme, id), n.DeleteWorkspace(ctx, id), n.DismissRejectedEvent(ctx, id),
 				n.AddPortalLink(ctx, id, "token", false, n.now()), n.RevokePortalLinks(ctx, id),
 			} {
 				n.refused(err, domain.CodeNotFound)

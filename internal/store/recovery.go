@@ -44,16 +44,19 @@ func (s *Store) startRecovery(tx *sqldb.Session, endpoint *domain.Endpoint, span
 		return nil
 	}
 	first, before := span.Keys()
-	var lastEvent, lastDelivery domain.Key
-	tx.Get(`SELECT (SELECT key FROM zapyflow.events WHERE workspace_key = $1 AND key < $2 ORDER BY key DESC LIMIT 1),
-		(SELECT key FROM zapyflow.deliveries WHERE endpoint_key = $3 ORDER BY key DESC LIMIT 1)`,
-		endpoint.WorkspaceKey, before, endpoint.Key).Scan(&lastEvent, &lastDelivery)
+	var lastEvent domain.Key
+	tx.Get(`SELECT key FROM zapyflow.events WHERE workspace_key = $1 AND key < $2 ORDER BY key DESC LIMIT 1`, endpoint.WorkspaceKey, before).Scan(&lastEvent)
 	tx.Exec(`DELETE FROM zapyflow.recoveries WHERE endpoint_key = $1 AND status <> 'running'`, endpoint.Key)
 	// The recovery's key is above every delivery that it may replace.
 	tx.Exec(`INSERT INTO zapyflow.recoveries (key, endpoint_key, workspace_key, since, until, next_event, last_event, status)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, 'running')`,
-		s.keys.After(lastDelivery, s.options.Now()), endpoint.Key, endpoint.WorkspaceKey, span.Since, span.Until, first, lastEvent)
+		s.keys.After(newestDelivery(tx, endpoint.Key), s.options.Now()), endpoint.Key, endpoint.WorkspaceKey, span.Since, span.Until, first, lastEvent)
 	return nil
+}
+
+func newestDelivery(tx *sqldb.Session, endpoint domain.Key) (key domain.Key) {
+	tx.Get(`SELECT key FROM zapyflow.deliveries WHERE endpoint_key = $1 ORDER BY key DESC LIMIT 1`, endpoint).Scan(&key)
+	return key
 }
 
 func cancelRecoveries(tx *sqldb.Session, endpoints []domain.Key) {
@@ -77,6 +80,8 @@ func (s *Store) recoverChunk(tx *sqldb.Session, endpointKey domain.Key) (more bo
 
 	events := lockEvents(tx, `workspace_key = $1 AND key >= $2 AND key <= $3 ORDER BY key LIMIT $4`, endpoint.WorkspaceKey, next, last, chunkRows)
 	latest := latestDeliveries(tx, endpoint, events)
+	// The previous chunk may have been the work of a node whose clock runs ahead.
+	floor := max(recovery, newestDelivery(tx, endpointKey))
 	var fresh newDeliveries
 	var pending []domain.Key
 	for i := range events {
@@ -86,7 +91,7 @@ func (s *Store) recoverChunk(tx *sqldb.Session, endpointKey domain.Key) (more bo
 			pending = append(pending, earlier.key)
 		case earlier.status.Missed() && earlier.key < recovery:
 			fresh.addPending(newDelivery{
-				key: s.keys.After(recovery, now), position: earlier.position, endpoint: endpoint, event: &events[i], epoch: endpoint.Epoch,
+				key: s.keys.After(floor, now), position: earlier.position, endpoint: endpoint, event: &events[i], epoch: endpoint.Epoch,
 			})
 		}
 		next = events[i].Key + 1
