@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zapyflow/zapyflow/internal/testkit/client"
 	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
 	"github.com/zapyflow/zapyflow/internal/testkit/program"
@@ -60,8 +59,9 @@ func TestInstalledFromAClone(t *testing.T) {
 // checkRuns has the binary, far from any source, play its demo and make a delivery.
 func checkRuns(t *testing.T, binary string) {
 	t.Helper()
-	demo := program.Start(t, command(t.TempDir(), nil, binary, "demo", "--listen", "127.0.0.1:0"))
-	for _, happening := range []string{"delivered", "retry", "disabled"} {
+	elsewhere := t.TempDir()
+	demo := program.Start(t, command(elsewhere, []string{"TMPDIR=" + elsewhere}, binary, "demo"))
+	for _, happening := range []string{"signature verified", "will retry", "endpoint disabled"} {
 		demo.Await(t, happening)
 	}
 
@@ -71,18 +71,9 @@ func checkRuns(t *testing.T, binary string) {
 			t.Errorf("%s: %d bytes, %v", page, len(body), err)
 		}
 	}
-	workspace, customer := server.Workspace("acme"), receiver.New(t, receiver.Options{})
-	if err := workspace.Put(client.Owner{}); err != nil {
-		t.Fatal(err)
-	}
-	endpoint, err := workspace.CreateEndpoint(client.Settings{URL: customer.URL})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := workspace.Publish(client.Publication{Event: "order.created", Data: "{}"}); err != nil {
-		t.Fatal(err)
-	}
-	if !customer.Wait(t, 1)[0].SignedBy(endpoint.Secret) {
+	customer := receiver.New(t, receiver.Options{})
+	secret := publishTo(t, server, customer)
+	if !customer.Wait(t, 1)[0].SignedBy(secret) {
 		t.Error("the delivery's signature is wrong")
 	}
 }
