@@ -87,7 +87,7 @@ func measureLargeEvents(t *trial) {
 func measureOverload(t *trial) {
 	in := t.start()
 	single := t.warm(t.standardOn(in))
-	flood := load{to: single.to, events: t.scaled(51_200), size: standardSize, batch: 100, publishers: 512, withIDs: true}
+	flood := load{to: single.to, events: t.scaled(102_400), size: standardSize, batch: 100, publishers: 512, withIDs: true}
 	const name = "512 publishers of batches outrun the store: "
 	// One run is long enough, and each makes the store larger for the next.
 	base, o := t.apply(single), t.apply(flood)
