@@ -35,7 +35,7 @@ func TestEveryScenarioReportsAtASmallScale(t *testing.T) {
 	for _, want := range []string{
 		"Hardware: ", "### SQLite", "single publishes |", "batches of 100", "to 10 endpoints", "at 1,000/s", "Storm (2 endpoints hang, 200 queued)",
 		"Memory, idle", "over HTTPS", "to 20 endpoints", "1 MiB", "a burst of", "outrun the store", "Disk for each", "2,000 finished",
-		"2,000 waiting on a dead", "Start to ready", "recovering 2,000", "exactly once",
+		"2,000 waiting on a dead", "Start to ready", "recovering 2,000", "Portal with 2,000", "exactly once",
 	} {
 		if !strings.Contains(report, want) {
 			t.Errorf("the report lacks %q:\n%s", want, report)

@@ -29,6 +29,7 @@ var scenarios = []scenario{
 	{"burst", measureBurst, nil},
 	{"overload", measureOverload, nil},
 	{"disk", measureDisk, &history},
+	{"portal", measurePortal, &history},
 	{"history", measureHistory, &history},
 	{"backlog", measureBacklog, &backlog},
 	{"startup", measureStartUp, &backlog},
