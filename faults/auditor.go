@@ -13,8 +13,12 @@ import (
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
 )
 
-// auditLag lets most deliveries end before their first reading, which saves a second one.
-const auditLag = 3 * time.Second
+const (
+	// auditLag lets most deliveries end before their first reading, which saves a second one.
+	auditLag = 3 * time.Second
+	// fewRows are quicker to read one by one than to list their endpoint's deliveries again.
+	fewRows = 50
+)
 
 // auditor copies the delivery log into the ledger, through the API, before retention deletes it.
 type auditor struct {
@@ -28,9 +32,14 @@ type auditor struct {
 }
 
 type sighting struct {
-	number int
-	of     endpoint
-	at     time.Time
+	number        int
+	of            endpoint
+	createdAt, at time.Time
+}
+
+type logRow struct {
+	client.Delivery
+	CreatedAt time.Time `json:"created_at"`
 }
 
 func newAuditor(ctx context.Context, r *run) *auditor {
@@ -60,9 +69,9 @@ func (a *auditor) audit(until time.Time) error {
 
 func (a *auditor) copyRows(path, query string) error {
 	asked := time.Now()
-	var rows []client.Delivery
+	var rows []logRow
 	err := a.persist(a.ctx, func(api *client.Client) (err error) {
-		rows, err = client.List[client.Delivery](api, path, query)
+		rows, err = client.List[logRow](api, path, query)
 		return err
 	})
 	for i := 0; err == nil && i < len(rows); i++ {
@@ -71,12 +80,12 @@ func (a *auditor) copyRows(path, query string) error {
 	return err
 }
 
-func (a *auditor) copyRow(row client.Delivery, asked time.Time) error {
+func (a *auditor) copyRow(row logRow, asked time.Time) error {
 	number, inLedger := eventNumber(row.EventID)
 	if !inLedger {
 		return nil
 	}
-	seen := sighting{number, a.endpoints[row.EndpointID], asked}
+	seen := sighting{number, a.endpoints[row.EndpointID], row.CreatedAt, asked}
 	status := unique.Make(history.Status(row.Status)).Value()
 	if delete(a.open, row.ID); status == history.Pending {
 		a.open[row.ID] = seen
@@ -96,9 +105,23 @@ func (a *auditor) copyRow(row client.Delivery, asked time.Time) error {
 
 // revisit reads the deliveries that have ended since they were last seen.
 func (a *auditor) revisit() error {
-	asked := time.Now()
-	if err := a.copyRows("/v1/deliveries", "status=pending&until="+stamp(a.readUpTo.Add(time.Microsecond))); err != nil {
+	asked, until := time.Now(), "&until="+stamp(a.readUpTo)
+	if err := a.copyRows("/v1/deliveries", "status=pending"+until); err != nil {
 		return err
+	}
+	ended := map[endpoint][]time.Time{}
+	for _, seen := range a.open {
+		if seen.at.Before(asked) {
+			ended[seen.of] = append(ended[seen.of], seen.createdAt)
+		}
+	}
+	for e, created := range ended {
+		if len(created) > fewRows {
+			since := slices.MinFunc(created, time.Time.Compare)
+			if err := a.copyRows("/v1/workspaces/"+e.workspace()+"/deliveries", "endpoint_id="+e.id()+"&since="+stamp(since)+until); err != nil {
+				return err
+			}
+		}
 	}
 	for id, seen := range maps.Clone(a.open) {
 		if seen.at.Before(asked) {
@@ -113,9 +136,9 @@ func (a *auditor) revisit() error {
 // reread leaves a delivery that has vanished as pending, for the checker to find.
 func (a *auditor) reread(id string, seen sighting) error {
 	asked := time.Now()
-	var row client.Delivery
+	var row logRow
 	err := a.persist(a.ctx, func(api *client.Client) (err error) {
-		row, err = api.Workspace(seen.of.workspace()).Delivery(id)
+		row, err = client.Do[logRow](api, http.MethodGet, api.Workspace(seen.of.workspace()).Path("/deliveries/"+id), nil)
 		return err
 	})
 	if client.Status(err) == http.StatusNotFound {

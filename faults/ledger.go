@@ -9,7 +9,7 @@ import (
 	"github.com/zapyflow/zapyflow/faults/history"
 )
 
-// ledger writes the history as it happens. It keeps no bodies, and so takes under 200 bytes an event.
+// ledger writes the history as it happens. It keeps no bodies, so a million events fit in memory.
 type ledger struct {
 	mu sync.Mutex
 	history.History

@@ -3,8 +3,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -36,6 +39,9 @@ func (s settings) Validate() error {
 func main() {
 	var chosen settings
 	command := kong.Parse(&chosen, kong.Name("faults"), kong.Description("Check that zapyflow loses nothing under faults."))
-	_, err := play(chosen, os.Stdout)
+	// Stopping in good order leaves no data folder behind.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	_, err := play(ctx, chosen, os.Stdout)
+	stop()
 	command.FatalIfErrorf(err)
 }

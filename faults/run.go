@@ -47,21 +47,21 @@ type run struct {
 func (s settings) eventsPerFault() int { return s.Events / s.Faults }
 
 // play makes a run and prints its figures. Its error says that a rule was broken, or that the run could not finish.
-func play(chosen settings, out io.Writer) (figures, error) {
+func play(ctx context.Context, chosen settings, out io.Writer) (figures, error) {
 	logDir, err := os.MkdirTemp("", "zapyflow-faults-")
 	if err != nil {
 		return figures{}, err
 	}
 	r := &run{settings: chosen, workload: workload{chosen.Seed}, ledger: newLedger(chosen), out: out}
 	r.pace = rate.NewLimiter(rate.Limit(float64(r.eventsPerFault())/round.Seconds()), r.largestBatch())
-	summary, err := r.conduct(logDir)
+	summary, err := r.conduct(ctx, logDir)
 	if err != nil {
 		return summary, fmt.Errorf("%w\nthe nodes' logs are in %s", err, logDir)
 	}
 	return summary, os.RemoveAll(logDir)
 }
 
-func (r *run) conduct(logDir string) (summary figures, err error) {
+func (r *run) conduct(ctx context.Context, logDir string) (summary figures, err error) {
 	defer r.close()
 	for _, step := range []func() error{func() error { return r.start(r.settings, logDir) }, r.startReceivers, r.setUp} {
 		if err := step(); err != nil {
@@ -69,7 +69,7 @@ func (r *run) conduct(logDir string) (summary figures, err error) {
 		}
 	}
 	r.started = time.Now()
-	group, ctx := errgroup.WithContext(context.Background())
+	group, ctx := errgroup.WithContext(ctx)
 	for publisher := range publishers {
 		group.Go(func() error { return r.publish(ctx, publisher) })
 	}

@@ -15,7 +15,7 @@ func TestNothingIsLostUnderEveryKindOfFault(t *testing.T) {
 		t.Run(string(on), func(t *testing.T) {
 			t.Parallel()
 			chosen := settings{Database: on, Seed: 1, Events: 500 * kinds, Faults: kinds, Retention: 20 * time.Second}
-			got, err := play(chosen, t.Output())
+			got, err := play(t.Context(), chosen, t.Output())
 			if errors.Is(err, pgtest.ErrMissing) {
 				need.Missing(t, "PostgreSQL")
 			}
