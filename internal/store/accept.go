@@ -140,7 +140,7 @@ func (a *acceptance) findKnown(group []*submission) {
 	a.known = make(map[eventID]domain.Event, len(ids))
 	// A body of another size cannot be a repeat, and is left unread to bound memory.
 	for row := range a.tx.QueryEach(`SELECT workspace_key, `+eventColumns+`, CASE WHEN size = $3 THEN body END
-		FROM zapyflow.events WHERE id = $1 AND workspace_key = $2`, ids) {
+		FROM zapyflow.events WHERE `+eventByID, ids) {
 		var workspace domain.Key
 		var e domain.Event
 		row.Scan(&workspace, &e.Key, &e.ID, &e.Name, &e.OrderingKey, &e.Size, &e.Body)

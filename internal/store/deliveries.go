@@ -16,16 +16,17 @@ type storedDelivery struct {
 
 // loadDeliveries returns the deliveries newest first, without those of deleted workspaces.
 func loadDeliveries(q *sqldb.Session, keys []domain.Key) (found []storedDelivery) {
-	// Outer joins fix the order of the look-ups, whatever the statistics say.
-	for row := range q.Query(`SELECT d.key, p.workspace_key, d.endpoint_key, d.event_key, w.id, p.id, e.id, e.name,
-			d.status, d.attempt_count, a.reason, a.status_code, CASE WHEN q.stage = $2 THEN d.updated_at ELSE q.due_at END
-		FROM zapyflow.deliveries d
-		LEFT JOIN zapyflow.endpoints p ON p.key = d.endpoint_key
-		LEFT JOIN zapyflow.workspaces w ON w.key = p.workspace_key AND w.deleted_at = 0
-		LEFT JOIN zapyflow.events e ON e.key = d.event_key
-		LEFT JOIN zapyflow.attempts a ON a.delivery_key = d.key AND a.number = d.attempt_count
-		LEFT JOIN zapyflow.queue q ON q.key = d.key
-		WHERE d.key = ANY($1)`, keys, stageLeased) {
+	// A join could read a whole table, if it was planned while that was small. These look-ups cannot.
+	for row := range q.Query(`SELECT key, (SELECT workspace_key FROM zapyflow.endpoints p WHERE p.key = d.endpoint_key), endpoint_key, event_key,
+			(SELECT (SELECT id FROM zapyflow.workspaces w WHERE w.key = p.workspace_key AND w.deleted_at + 0 = 0) FROM zapyflow.endpoints p WHERE p.key = d.endpoint_key),
+			(SELECT id FROM zapyflow.endpoints p WHERE p.key = d.endpoint_key),
+			(SELECT id FROM zapyflow.events e WHERE e.key = d.event_key),
+			(SELECT name FROM zapyflow.events e WHERE e.key = d.event_key),
+			status, attempt_count,
+			(SELECT reason FROM zapyflow.attempts a WHERE a.delivery_key = d.key AND a.number = d.attempt_count),
+			(SELECT status_code FROM zapyflow.attempts a WHERE a.delivery_key = d.key AND a.number = d.attempt_count),
+			(SELECT CASE WHEN stage = $2 THEN d.updated_at ELSE due_at END FROM zapyflow.queue q WHERE q.key = d.key)
+		FROM zapyflow.deliveries d WHERE key = ANY($1)`, keys, stageLeased) {
 		var d storedDelivery
 		var status int
 		row.Scan(&d.Key, &d.workspaceKey, &d.endpointKey, &d.eventKey, &d.WorkspaceID, &d.EndpointID, &d.EventID, &d.Event,
@@ -124,6 +125,12 @@ func (d deliverySearch) keys() []domain.Key {
 			return nil
 		}
 	}
+	if scoped && table == "queue" {
+		if few, all := d.shortQueue(endpoints); all {
+			where.add(`key = ANY(?)`, few)
+			return find(where, "key + 0", d.window)
+		}
+	}
 	if d.filter.EventID != "" || table == "queue" || !scoped {
 		// Adding 0 to a column keeps the planner off its index.
 		if scoped {
@@ -152,6 +159,23 @@ func (d deliverySearch) keys() []domain.Key {
 	return merged
 }
 
+// shortQueue reads what the endpoints have queued, unless that is much, so
+// that finding a few deliveries is no walk past another workspace's backlog.
+func (d deliverySearch) shortQueue(endpoints []domain.Key) (keys []domain.Key, all bool) {
+	var lanes sqldb.Batch
+	for _, endpoint := range endpoints {
+		lanes.Add(endpoint, chunkRows)
+	}
+	for row := range d.q.QueryEach(`SELECT key FROM zapyflow.queue WHERE stage IN (0, 1, 2, 3) AND endpoint_key = $1 LIMIT $2`, lanes) {
+		var key domain.Key
+		row.Scan(&key)
+		if keys = append(keys, key); len(keys) == chunkRows {
+			return nil, false
+		}
+	}
+	return keys, true
+}
+
 // keysByID finds rows within the search's workspace, if it has one, and with the id, if there is one.
 func (d deliverySearch) keysByID(table, id string) []domain.Key {
 	query := `SELECT key FROM zapyflow.` + table + ` WHERE `
@@ -160,6 +184,8 @@ func (d deliverySearch) keysByID(table, id string) []domain.Key {
 		return sqldb.Column[domain.Key](d.q, query+`workspace_key = $1`, d.workspace)
 	case d.workspace == 0:
 		return sqldb.Column[domain.Key](d.q, query+`id = $1`, id)
+	case table == "events":
+		return sqldb.Column[domain.Key](d.q, query+eventByID, id, d.workspace)
 	default:
 		return sqldb.Column[domain.Key](d.q, query+`id = $1 AND workspace_key = $2`, id, d.workspace)
 	}

@@ -13,6 +13,9 @@ import (
 // eventColumns are followed by the body, or by NULL to leave it unread.
 const eventColumns = `key, id, name, ordering_key, size`
 
+// eventByID is spelt as the index events_by_id is.
+const eventByID = `id = $1 AND workspace_key + 0 = $2`
+
 func scanEvent(row sqldb.Row) (e domain.Event, found bool) {
 	found = row.Scan(&e.Key, &e.ID, &e.Name, &e.OrderingKey, &e.Size, &e.Body)
 	e.CreatedAt = e.Key.Time()
@@ -27,7 +30,7 @@ func (s *Store) Event(ctx context.Context, workspaceID, id string) (domain.Event
 			return domain.Event{}, err
 		}
 		if domain.IsID(id) {
-			if event, found := scanEvent(q.Get(`SELECT `+eventColumns+`, body FROM zapyflow.events WHERE id = $1 AND workspace_key = $2`, id, workspace.Key)); found {
+			if event, found := scanEvent(q.Get(`SELECT `+eventColumns+`, body FROM zapyflow.events WHERE `+eventByID, id, workspace.Key)); found {
 				return event, nil
 			}
 		}

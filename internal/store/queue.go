@@ -153,6 +153,6 @@ func chainHeads(tx *sqldb.Session, chains map[chain]bool) map[chain]domain.Key {
 // makeDue cuts short the wait of deliveries that are between attempts.
 func makeDue(tx *sqldb.Session, deliveries []domain.Key, now time.Time) {
 	if len(deliveries) > 0 {
-		tx.Exec(`UPDATE zapyflow.queue SET due_at = $2 WHERE key = ANY($1) AND stage <> $3 AND due_at > $2`, deliveries, now, stageLeased)
+		tx.Exec(`UPDATE zapyflow.queue SET due_at = $2 WHERE key = ANY($1) AND stage <> $3 AND due_at + 0 > $2`, deliveries, now, stageLeased)
 	}
 }

@@ -89,6 +89,7 @@ func TestNodesRecoverTogetherWithoutRepeats(t *testing.T) {
 			}
 			return err
 		})
+		equal(n, "listed as pending", len(n.deliveries(domain.DeliveryFilter{Status: domain.Pending})), 2*chunkRows)
 		equal(n, "queued", []int{n.endpoint("main").Recovery.Queued, n.rows("queue")}, []int{2 * chunkRows, 2 * chunkRows})
 	})
 }

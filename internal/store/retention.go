@@ -13,8 +13,11 @@ import (
 // purgeGrace outlasts any publish that began before a deletion and may still commit rows.
 const purgeGrace = time.Minute
 
+// exists is EXISTS as one look-up for each outer row. PostgreSQL may answer the real one by reading the whole table.
+func exists(rows string) string { return `((SELECT 1 FROM ` + rows + ` LIMIT 1) IS NOT NULL)` }
+
 // stillNeeded holds for an event e with a delivery that is pending, or that ended at $2 or later.
-const stillNeeded = `EXISTS (SELECT 1 FROM zapyflow.deliveries d WHERE d.event_key = e.key AND (d.status = 0 OR d.updated_at >= $2))`
+var stillNeeded = exists(`zapyflow.deliveries d WHERE d.event_key = e.key AND (d.status = 0 OR d.updated_at >= $2)`)
 
 // eventWeight is about how many rows and pages deleting an event e touches.
 const eventWeight = `1 + size / 16384 + (SELECT count(*) FROM zapyflow.deliveries d WHERE d.event_key = e.key)`
@@ -65,7 +68,7 @@ func deleteEvents(tx *sqldb.Session, events []domain.Key) {
 // Purge removes one chunk of each deleted workspace, and reports whether calling it again at once would do more.
 func (s *Store) Purge(ctx context.Context) (more bool, err error) {
 	return s.eachChunk(ctx, `SELECT key FROM zapyflow.workspaces w WHERE deleted_at <> 0
-		AND (deleted_at < db_now() - `+microseconds(purgeGrace)+` OR EXISTS (SELECT 1 FROM zapyflow.events e WHERE e.workspace_key = w.key))`, purgeChunk)
+		AND (deleted_at < db_now() - `+microseconds(purgeGrace)+` OR `+exists(`zapyflow.events e WHERE e.workspace_key = w.key`)+`)`, purgeChunk)
 }
 
 func purgeChunk(tx *sqldb.Session, workspace domain.Key) (more bool) {
@@ -90,7 +93,7 @@ func (s *Store) Tidy(ctx context.Context) (more bool, err error) {
 	now := s.options.Now()
 	return transact(ctx, s, func(tx *sqldb.Session) (bool, error) {
 		forgotten := sqldb.Column[domain.Key](tx, `SELECT key FROM zapyflow.endpoints p WHERE deleted_at <> 0 AND deleted_at < $1
-			AND NOT EXISTS (SELECT 1 FROM zapyflow.deliveries d WHERE d.endpoint_key = p.key) LIMIT $2 FOR UPDATE SKIP LOCKED`, now.Add(-purgeGrace), chunkRows)
+			AND NOT `+exists(`zapyflow.deliveries d WHERE d.endpoint_key = p.key`)+` LIMIT $2 FOR UPDATE SKIP LOCKED`, now.Add(-purgeGrace), chunkRows)
 		tx.Exec(`DELETE FROM zapyflow.recoveries WHERE endpoint_key = ANY($1)`, forgotten)
 		tx.Exec(`DELETE FROM zapyflow.endpoints WHERE key = ANY($1)`, forgotten)
 		links := sqldb.Column[int64](tx, `DELETE FROM zapyflow.portal_links WHERE token_hash IN (

@@ -62,8 +62,11 @@ CREATE TABLE zapyflow.events (
     body          bytea NOT NULL
 );
 -- The id comes first because ours rise with time, so inserts touch one page.
-CREATE UNIQUE INDEX events_by_id ON zapyflow.events (id, workspace_key);
+-- Look-ups by id add the 0 too, which keeps them off events_by_workspace.
+CREATE UNIQUE INDEX events_by_id ON zapyflow.events (id, (workspace_key + 0));
 CREATE INDEX events_by_workspace ON zapyflow.events (workspace_key, key);
+-- If statistics showed one workspace owning most rows, a small one's page would be sought by walking the primary key.
+ALTER TABLE zapyflow.events ALTER workspace_key SET (n_distinct = 1000);
 
 CREATE TABLE zapyflow.deliveries (
     key           bigint PRIMARY KEY,
@@ -79,6 +82,7 @@ CREATE INDEX deliveries_by_event ON zapyflow.deliveries (event_key);
 CREATE INDEX deliveries_by_endpoint ON zapyflow.deliveries (endpoint_key, key);
 CREATE INDEX deliveries_missed ON zapyflow.deliveries (key) WHERE missed = 1;
 CREATE INDEX deliveries_missed_by_endpoint ON zapyflow.deliveries (endpoint_key, key) WHERE missed = 1;
+ALTER TABLE zapyflow.deliveries ALTER endpoint_key SET (n_distinct = 1000); -- as for events
 
 CREATE TABLE zapyflow.attempts (
     delivery_key bigint NOT NULL,

@@ -62,7 +62,8 @@ CREATE TABLE events (
     body          BLOB NOT NULL
 ) STRICT;
 -- The id comes first because ours rise with time, so inserts touch one page.
-CREATE UNIQUE INDEX events_by_id ON events (id, workspace_key);
+-- Look-ups by id add the 0 too, which keeps them off events_by_workspace.
+CREATE UNIQUE INDEX events_by_id ON events (id, (workspace_key + 0));
 CREATE INDEX events_by_workspace ON events (workspace_key);
 
 CREATE TABLE deliveries (
