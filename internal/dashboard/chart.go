@@ -12,6 +12,7 @@ type charts struct {
 	Week    bool
 	Span    time.Duration
 	Total   domain.Activity
+	lastDay domain.Activity
 	Columns []column
 	// TopCount and TopDuration are the ends of the two vertical axes.
 	TopCount    int
@@ -52,7 +53,11 @@ func (c *charts) draw(hours []domain.Activity, start time.Time, step time.Durati
 	for _, hour := range hours {
 		// Another node's clock may already be in the next hour.
 		index := min(int(hour.Start.Sub(start)/step), len(c.Columns)-1)
-		for _, sum := range []*domain.Activity{&c.Total, &c.Columns[index].Activity} {
+		sums := []*domain.Activity{&c.Total, &c.Columns[index].Activity}
+		if hour.Start.Sub(start) >= c.Span-day {
+			sums = append(sums, &c.lastDay)
+		}
+		for _, sum := range sums {
 			sum.Succeeded += hour.Succeeded
 			sum.Failed += hour.Failed
 			sum.Duration += hour.Duration

@@ -14,8 +14,7 @@ type endpointView struct {
 	domain.Endpoint
 	Address     string
 	HeaderNames []string
-	// LastDay is filled in only for lists.
-	LastDay domain.Activity
+	LastDay     domain.Activity
 }
 
 func (v *visit) view(endpoint domain.Endpoint, lastDay domain.Activity) endpointView {
@@ -28,10 +27,13 @@ func (v *visit) view(endpoint domain.Endpoint, lastDay domain.Activity) endpoint
 	return endpointView{endpoint, v.BaseOf(endpoint.WorkspaceID) + "/endpoints/" + endpoint.ID, names, lastDay}
 }
 
-// Failing reports whether the latest delivery failed, or most of the last day's attempts did.
+// Failing reports whether the latest delivery failed, or all of the last day's attempts did.
 func (e endpointView) Failing() bool {
-	return e.ConsecutiveFailures > 0 || e.LastDay.Failed > e.LastDay.Succeeded
+	return e.ConsecutiveFailures > 0 || e.LastDay.Failed > 0 && e.LastDay.Succeeded == 0
 }
+
+// Unstable reports whether more than one in twenty of the last day's attempts failed.
+func (e endpointView) Unstable() bool { return 20*e.LastDay.Failed > attempts(e.LastDay) }
 
 // SuccessShare is a percentage of the last day's attempts.
 func (e endpointView) SuccessShare() float64 { return height(e.LastDay.Succeeded, attempts(e.LastDay)) }
@@ -125,7 +127,7 @@ func (page endpointPage) show(v *visit) error {
 	if page.reveal {
 		page.Secret = endpoint.Secrets[0].Value
 	}
-	page.Endpoint, page.Recent = v.view(endpoint, page.Charts.Total), v.deliveryRows(recent.Items, nil)
+	page.Endpoint, page.Recent = v.view(endpoint, page.Charts.lastDay), v.deliveryRows(recent.Items, nil)
 	return v.render("endpoint", domain.URLHost(endpoint.URL), page)
 }
 

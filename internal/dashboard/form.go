@@ -83,7 +83,7 @@ type option struct{ Value, Label string }
 func (v *visit) Field(name, label, hint string) field {
 	f := field{Name: name, Label: v.text(label), Hint: v.text(hint), Value: v.Form.Get(name)}
 	if v.Refusal != nil && v.Refusal.Field == name {
-		f.Refusal = v.Refusal
+		f.Refusal, v.RefusalPlaced = v.Refusal, true
 	}
 	return f
 }

@@ -63,6 +63,8 @@ func (f formats) successRate(a domain.Activity) string {
 		return "–"
 	case a.Failed == 0:
 		return "100%"
+	case a.Succeeded == 0:
+		return "0%"
 	}
 	return f.Number(float64(1000*a.Succeeded/attempts(a))/10, 1) + "%"
 }

@@ -11,7 +11,7 @@ import (
 // refusal is an error as a page tells it.
 type refusal struct {
 	status int
-	// Field is the input to show it beside; without one it goes above the page.
+	// Field is the input to show it beside. If the page has no such input, it goes on top.
 	Field string
 	// Key names the text, and Limit is the figure in it, if there is one.
 	Key   string
@@ -106,10 +106,6 @@ func (v *visit) refuse(err error, page action) error {
 	if v.Refusal = v.explain(err); v.Refusal == nil {
 		return err
 	}
-	if !v.Form.Has(v.Refusal.Field) {
-		above := *v.Refusal
-		above.Field, v.Refusal = "", &above
-	}
 	return page(v)
 }
 
@@ -128,6 +124,7 @@ func (v *visit) fail(err error) {
 	if v.r.Method == http.MethodPost {
 		v.Here = cmp.Or(v.Home(), v.site.prefix+"/portal")
 	}
+	v.RefusalPlaced = true
 	title := "error.title"
 	if v.Refusal.Key == errNoLink.Key {
 		title = "error.link_title"

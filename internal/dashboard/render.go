@@ -31,9 +31,9 @@ func (v *visit) text(key string, values ...any) string { return v.words().Text(k
 // frame is what the layout puts around a page.
 type frame struct {
 	*visit
-	Page, Title string
-	Locale      domain.Locale
-	Content     template.HTML
+	Title   string
+	Locale  domain.Locale
+	Content template.HTML
 }
 
 // render draws the page of that name inside the layout. Nothing is sent unless all of it worked.
@@ -43,7 +43,7 @@ func (v *visit) render(page, title string, data any) error {
 	if err := templates()[locale].ExecuteTemplate(&content, page+".html", data); err != nil {
 		return err
 	}
-	if err := templates()[locale].ExecuteTemplate(&whole, "layout", frame{v, page, title, locale, template.HTML(content.String())}); err != nil {
+	if err := templates()[locale].ExecuteTemplate(&whole, "layout", frame{v, title, locale, template.HTML(content.String())}); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

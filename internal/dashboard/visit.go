@@ -38,6 +38,8 @@ type visit struct {
 	Form url.Values
 	// Refusal is why the form was not accepted, or nil.
 	Refusal *refusal
+	// RefusalPlaced tells the layout, which is drawn last, that the page shows the refusal itself.
+	RefusalPlaced bool
 }
 
 func (s *site) newVisit(w http.ResponseWriter, r *http.Request) *visit {

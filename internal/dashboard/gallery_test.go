@@ -1,0 +1,110 @@
+package dashboard_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/zapyflow/zapyflow/internal/dashboard"
+	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
+	"github.com/zapyflow/zapyflow/internal/testkit/wait"
+)
+
+// busyShop plays a day of traffic to a healthy, a flaky and a vanished endpoint, and returns the flaky one.
+func (w *world) busyShop(ca *tlstest.CA) customer {
+	c := customer{id: "aurora"}
+	w.workspace(c.id, domain.WorkspaceInput{Name: "Aurora Coffee", OwnerEmail: "ana@aurora.example"})
+	for name, description := range map[string]string{"order.created": "A customer placed an order.", "invoice.paid": "An invoice was paid in full."} {
+		if _, _, err := w.service.PutEventType(w.ctx, name, description, []byte(`{"id": "ord_1", "total": 12900}`)); err != nil {
+			w.t.Fatal(err)
+		}
+	}
+	add := func(description, host string, answer receiver.Answer, types ...string) {
+		w.dns.Set(host, "127.0.0.1")
+		c.receiver = receiver.New(w.t, receiver.Options{Answer: answer, TLS: tlstest.Config(ca.Good(host))})
+		c.endpoint = must(w.service.CreateEndpoint(w.ctx, c.id, domain.EndpointChange{
+			URL: new(fmt.Sprintf("https://%s:%d/webhooks", host, c.receiver.Port)), Description: &description, EventTypes: &types,
+		}))
+	}
+	add("Old staging server", "staging.aurora.example", receiver.Status(http.StatusGone), "order.*")
+	add("Storefront", "shop.aurora.example", receiver.Slow(20*time.Millisecond, receiver.Status(http.StatusOK)))
+	down := answerWith(http.StatusServiceUnavailable, `{"error": "database is restarting"}`)
+	add("Accounting", "books.aurora.example", func(ctx context.Context, out http.ResponseWriter, r receiver.Request) {
+		if r.Number%17 < 2 {
+			down(ctx, out, r)
+		}
+	}, "invoice.paid")
+
+	for _, count := range []int{9, 7, 5, 4, 3, 2, 2, 3, 6, 10, 14, 17, 19, 16, 13, 15, 18, 22, 20, 16, 13, 11, 9, 8} {
+		w.pass(time.Hour)
+		batch := make([]domain.Publication, 2*count)
+		for i := range batch {
+			batch[i] = domain.Publication{Event: []string{"order.created", "invoice.paid"}[i%2], Data: []byte(`{"id":"ord_1042","total":12900}`)}
+		}
+		must(w.service.Publish(w.ctx, c.id, batch...))
+		wait.For(w.t, "the hour's attempts", func() bool {
+			for _, delivery := range must(w.service.Deliveries(w.ctx, c.id, domain.DeliveryFilter{Status: domain.Pending}, domain.Page{})).Items {
+				if !delivery.NextAttemptAt.After(w.service.Now()) {
+					return false
+				}
+			}
+			return true
+		})
+	}
+	c.receiver.Answer(down)
+	c.delivery = w.attempted(c.id, "invoice.paid", `{"id":"inv_2291","customer":"Conceição","total":12900}`)
+	return c
+}
+
+// Set ZAPYFLOW_SCREENSHOTS to a folder to get a picture of each page.
+func TestEveryPageFitsTheScreen(t *testing.T) {
+	b, ca := browse(t), tlstest.New(t)
+	w := start(t, "--ca-file", ca.File())
+	c := w.busyShop(ca)
+	disabled := must(w.service.Endpoints(w.ctx, c.id, "disabled", domain.Page{})).Items[0]
+
+	paths := []string{"/portal", "/dashboard/sign-in", portal + "/endpoints/" + disabled.ID, "/dashboard/workspaces/_operator/endpoints"}
+	for _, route := range append(below("/dashboard", dashboard.OperatorRoutes), portalRoutes...) {
+		if route.Method == http.MethodGet && route.Path != portal && !strings.HasSuffix(route.Path, "/body") && !strings.HasSuffix(route.Path, "{$}") {
+			paths = append(paths, route.Path)
+		}
+	}
+	b.open(w.link(c.id, false))
+	b.open(w.URL())
+	b.fill("API key", w.APIKey()+"\r")
+	b.sees("Sign out")
+
+	// Portuguese has the longer words, so it gets the narrow screen.
+	for _, screen := range []struct {
+		width            int64
+		language, scheme string
+	}{{1280, "en", "light"}, {360, "pt-BR", "dark"}} {
+		run(b, chromedp.EmulateViewport(screen.width, 760))
+		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
+		}))
+		for _, path := range paths {
+			b.open(w.URL() + c.path(path) + "?lang=" + screen.language)
+			if cut := run(b, chromedp.Evaluate[[]string](`[document.documentElement, ...document.querySelectorAll(".card")]
+				.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.innerText.slice(0, 40))`)); len(cut) > 0 {
+				t.Errorf("%s at %d px is too wide: %q", path, screen.width, cut)
+			}
+			if folder := os.Getenv("ZAPYFLOW_SCREENSHOTS"); folder != "" {
+				name := fmt.Sprint(screen.width, strings.NewReplacer("/", "-", "{", "", "}", "").Replace(path), ".png")
+				if err := os.WriteFile(filepath.Join(folder, name), run(b, chromedp.FullScreenshot(100)), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+	}
+}
