@@ -1,0 +1,80 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/node"
+	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+)
+
+func TestMetrics(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		n := db.node(t, "--metrics-listen=127.0.0.1:0", "--retry-schedule=1h")
+		h := newHook(t, n.Client, receiver.Sequence(accept, accept, broken, receiver.Hang))
+		for range 3 {
+			h.deliver()
+		}
+		h.publish(1)
+		newHook(t, n.Client, gone).deliver()
+
+		keyless := client.New(n.MetricsURL(), "")
+		keyless.SetURL(strings.TrimSuffix(keyless.URL(), "/metrics"))
+		for _, want := range []struct {
+			series string
+			value  float64
+		}{
+			{"requests_in_flight", 1}, {successes, 2}, {`attempts_total{reason="server_error"}`, 1}, {`attempts_total{reason="gone"}`, 1},
+			{`endpoints_disabled_total{reason="gone"}`, 1}, {"queue_depth", 2}, {"delivery_latency_seconds_count", 2}, {"own_faults_total", 0},
+		} {
+			awaitMetric(t, keyless, want.series, is(want.value))
+		}
+		awaitMetric(t, keyless, "events_accepted_total", above(4))
+		awaitMetric(t, keyless, "attempt_duration_seconds_count", above(3))
+		lacks(t, "the labels", string(must(n.Raw(http.MethodGet, "/metrics", nil))(t)), h.id, h.workspace.ID, "order.created", "127.0.0.1")
+
+		_, err := client.New(keyless.URL(), n.Key).Raw(http.MethodGet, "/v1/workspaces", nil)
+		refusal(t, err, http.StatusNotFound)
+		_, err = client.New(n.URL(), "").Metrics()
+		refusal(t, err, http.StatusUnauthorized)
+	})
+}
+
+func TestLogsHoldNothingPrivate(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		n := db.node(t, quickRetries, "--log-level=debug", "--log-format=json", "--attempt-timeout=3s")
+		settings := client.Settings{URL: "/private-path?token=private-query", Headers: map[string]string{"Authorization": "private-header"}}
+		h := addHook(t, newWorkspace(t, n.Client), settings,
+			receiver.Sequence(receiver.Drop, receiver.Hang, receiver.Status(http.StatusFound, "Location", settings.URL), gone))
+		for range 2 {
+			h.send(client.Publication{Event: "e", Data: `"private-payload"`})
+			h.settle()
+		}
+		awaitMetric(t, n.Client, "unsent_mail", is(0))
+		metrics := must(n.Raw(http.MethodGet, "/metrics", nil))(t)
+		check(t, n.Terminate())
+
+		contains(t, "the logs", n.Logs(), h.id, "gone")
+		lacks(t, "the logs and metrics", n.Logs()+n.Stdout()+string(metrics), "private-", h.secret[6:], n.Key, node.EncryptionKey)
+		for line := range strings.Lines(n.Logs()) {
+			if !json.Valid([]byte(line)) {
+				t.Errorf("not JSON: %s", line)
+			}
+		}
+	})
+}
+
+func TestLogsAreQuietOnSuccess(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		n := db.node(t)
+		h := newHook(t, n.Client, accept)
+		h.deliver()
+		before := n.Logs()
+		h.publish(100)
+		h.settles(tally{"succeeded": 101})
+		equal(t, "new log lines", strings.TrimPrefix(n.Logs(), before), "")
+	})
+}

@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+	"github.com/zapyflow/zapyflow/internal/testkit/wait"
+)
+
+func TestAnOrderedEndpointComesBackFromAnOutageWithEveryEventInOrder(t *testing.T) {
+	t.Parallel()
+	const rate = 20
+	mailbox, flags := newMailbox(t)
+	a, b := postgres(t).pair(t, append(flags, quickRetries, "--disable-after=3")...)
+	start := time.Now()
+	down := addHook(t, newWorkspace(t, a.Client), client.Settings{Ordered: true, RateLimit: rate}, accept)
+	var ids []string
+	publishOnBoth := func() {
+		for range 5 {
+			ids = append(ids, down.send(order(len(ids))), down.via(b.Client).send(order(len(ids)+1)))
+		}
+	}
+	publishOnBoth()
+	down.settles(tally{"succeeded": 10})
+
+	check(t, down.Close())
+	publishOnBoth()
+	mail := onlyMail(t, b.Client, mailbox)
+	contains(t, "the email", mail.Text, down.id)
+	equal(t, "reason", down.endpoint().DisabledReason, "consecutive_failures")
+	publishOnBoth()
+	down.settles(tally{"succeeded": 10, "failed": 3, "skipped": 17})
+
+	fixed, fixedAt := down.via(b.Client).move(accept), time.Now()
+	must(down.workspace.Enable(down.id, start))(t)
+	publishOnBoth()
+
+	fixed.settles(tally{"succeeded": 40, "failed": 3, "skipped": 17})
+	equal(t, "events", append(down.arrived(), fixed.arrived()...), ids)
+	equal(t, "recovered", fixed.endpoint().Recovery.Queued, 20)
+	withinRate(t, fixed.Requests(), fixedAt, rate)
+	onlyMail(t, a.Client, mailbox)
+}
+
+func TestATestSendIsNoDelivery(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		n := db.node(t, quickRetries)
+		h := newHook(t, n.Client, receiver.Sequence(gone, broken, accept))
+		must(n.Raw(http.MethodPut, "/v1/event-types/order.paid", []byte(`{"description":"Paid","example":{"total":1.10}}`)))(t)
+		for _, status := range []int{410, 500, 200} {
+			result := must(client.Do[client.Attempt](n.Client, http.MethodPost, h.workspace.Path("/endpoints/"+h.id+"/test"), []byte(`{"event":"order.paid"}`)))(t)
+			equal(t, "status", result.StatusCode, status)
+			equal(t, "success", result.Success, status == http.StatusOK)
+			equal(t, "endpoint", h.endpoint().Status, "enabled")
+			equal(t, "failures", h.endpoint().ConsecutiveFailures, 0)
+		}
+		sweep(t, n.Client)
+		h.settles(tally{})
+		equal(t, "requests", h.Count(), 3)
+		equal(t, "the catalogue's example", string(h.Requests()[0].Body), `{"event":"order.paid","data":{"total":1.10}}`)
+		signedBy(t, h.Requests()[0], h.secret)
+	})
+}
+
+func TestReplay(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		h := newHook(t, db.node(t, "--retry-schedule=1h").Client, receiver.Sequence(broken, reject, accept))
+		first := h.deliver()
+		equal(t, "a pending delivery, made due", must(h.workspace.Replay(first.DeliveryID()))(t).ID, first.DeliveryID())
+		h.settles(tally{"failed": 1})
+
+		again := must(h.workspace.Replay(first.DeliveryID()))(t)
+		h.settles(tally{"failed": 1, "succeeded": 1})
+		equal(t, "events", h.arrived(), []string{first.EventID(), first.EventID(), first.EventID()})
+		equal(t, "deliveries", each(h.Requests(), receiver.Request.DeliveryID), []string{first.DeliveryID(), first.DeliveryID(), again.ID})
+		equal(t, "attempts", each(h.Requests(), receiver.Request.Attempt), []int{1, 2, 1})
+	})
+}
+
+func TestRecoverQueuesOnlyWhatWasMissedInItsSpan(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		s := db.clocked(t, "--retry-schedule=24h")
+		h := newHook(t, s.Client, receiver.Sequence(reject, accept, reject, broken, reject, accept))
+		ids := make([]string, 5)
+		for i := range ids {
+			s.advance(time.Hour)
+			ids[i] = h.deliver().EventID()
+		}
+		span := fmt.Sprintf(`{"since":%q,"until":%q}`, epoch.Add(2*time.Hour).Format(time.RFC3339), epoch.Add(5*time.Hour).Format(time.RFC3339))
+		for range 2 {
+			must(s.Raw(http.MethodPost, h.workspace.Path("/endpoints/"+h.id+"/recover"), []byte(span)))(t)
+		}
+		h.settles(tally{"succeeded": 3, "failed": 3})
+		equal(t, "sent again: the failed one and the pending one", slices.Sorted(slices.Values(h.arrived()[5:])), ids[2:4])
+	})
+}
+
+func TestARecoverySurvivesAKillAndStallsNoPublish(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		const missed = 20_000
+		n, start := db.node(t), time.Now()
+		h, other := newHook(t, n.Client, accept), newHook(t, n.Client, accept)
+		check(t, n.Pause())
+		h.publish(missed)
+		must(h.workspace.Disable(h.id))(t)
+		refusal(t, h.workspace.Recover(h.id, start), http.StatusConflict)
+
+		must(h.workspace.Enable(h.id, start))(t)
+		other.publish(1)
+		equal(t, "the recovery, when a publish had been answered", h.endpoint().Recovery.Status, "running")
+		wait.For(t, "the recovery to begin", func() bool { return h.endpoint().Recovery.Queued > 0 })
+		check(t, n.Restart())
+
+		wait.For(t, "the recovery to end", func() bool { return h.endpoint().Recovery.Status == "done" })
+		equal(t, "queued", h.endpoint().Recovery.Queued, missed)
+		awaitMetric(t, n.Client, "queue_depth", is(missed+1))
+		check(t, n.Unpause())
+		signedBy(t, h.Wait(t, 100)[0], h.secret)
+	})
+}
+
+func TestPauseStopsEveryNodeAndOutlastsARestart(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		a, b := db.pair(t)
+		h := newHook(t, a.Client, accept)
+		ids := []string{h.via(b.Client).deliver().EventID()}
+		check(t, a.Pause())
+		ids = append(ids, h.via(b.Client).publish(5)...)
+		check(t, a.Restart())
+		ids = append(ids, h.publish(5)...)
+
+		awaitMetric(t, b.Client, "paused", is(1))
+		awaitMetric(t, b.Client, "queue_depth", is(10))
+		awaitMetric(t, b.Client, "oldest_due_seconds", above(1))
+		equal(t, "requests while paused", h.Count(), 1)
+
+		check(t, b.Unpause())
+		h.settles(tally{"succeeded": 11})
+		h.gotOnce(ids)
+	})
+}

@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/dnstest"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
+	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
+	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+)
+
+var newFixture = flag.String("write-fixture", "", "write the upgrade fixture of this name in testdata/upgrade")
+
+// What every fixture holds. Released fixtures depend on these, on the epoch and on the test keys.
+const (
+	fixtures  = "testdata/upgrade"
+	oldSecret = "whsec_fixture-secret-before-the-rotation"
+	newSecret = "whsec_fixture-secret-after-the-rotation"
+)
+
+// fixtureHooks returns a fixture's two endpoints, and the URL of a new receiver for both.
+// Sending is paused in a fixture, so the URL that it was written with is never called.
+func fixtureHooks(t *testing.T, db database) (s clocked, orders, retired hook, url string) {
+	dns, r := dnstest.New(t), receiver.New(t, receiver.Options{})
+	dns.Set(hookHost, "127.0.0.1")
+	s = db.clocked(t, "--dns-server="+dns.Addr())
+	w := s.Workspace("acme")
+	return s, hook{Receiver: r, t: t, workspace: w, id: "orders"}, hook{Receiver: r, t: t, workspace: w, id: "retired"},
+		fmt.Sprintf("http://%s:%d/", hookHost, r.Port)
+}
+
+func fixtureEvent(id string) client.Publication {
+	return client.Publication{ID: id, Event: "order.created", OrderingKey: "ord_1", Payload: awkwardJSON}
+}
+
+func TestWriteUpgradeFixture(t *testing.T) {
+	if *newFixture == "" {
+		t.Skip("runs only with -write-fixture")
+	}
+	dir := filepath.Join(fixtures, *newFixture)
+	check(t, os.MkdirAll(dir, 0o755))
+	onBoth(t, func(t *testing.T, db database) {
+		s, orders, retired, url := fixtureHooks(t, db)
+		w := orders.workspace
+		check(t, w.Put(client.Owner{Name: "Acme", Email: ownerEmail, Locale: "pt-BR"}))
+		must(w.PutEndpoint(orders.id, client.Settings{URL: url, Secret: oldSecret, Ordered: true, Headers: map[string]string{"X-Tenant": "acme"}}))(t)
+		must(w.PutEndpoint(retired.id, client.Settings{URL: url}))(t)
+		must(w.Disable(retired.id))(t)
+		orders.Answer(receiver.Sequence(accept, broken))
+		orders.attempted(orders.send(fixtureEvent("done")), 1)
+		orders.attempted(orders.send(fixtureEvent("retrying")), 1)
+		check(t, s.Pause())
+		orders.send(fixtureEvent("waiting"))
+		must(s.Raw(http.MethodPost, w.Path("/endpoints/orders/secret/rotate"), []byte(`{"secret":"`+newSecret+`"}`)))(t)
+		s.stop()
+
+		if db.url == "" {
+			check(t, os.WriteFile(filepath.Join(dir, "zapyflow.db"), must(os.ReadFile(filepath.Join(db.dir, "zapyflow.db")))(t), 0o644))
+			return
+		}
+		dump := must(exec.Command(need.Program(t, "pg_dump"), "--no-owner", "--inserts", db.url).Output())(t)
+		// Without psql's own commands, the dump is plain SQL that any client can load.
+		check(t, os.WriteFile(filepath.Join(dir, "postgres.sql"), regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(dump, nil), 0o644))
+	})
+}
+
+func TestUpgradeFinishesTheWorkOfEarlierReleases(t *testing.T) {
+	t.Parallel()
+	for _, fixture := range must(os.ReadDir(fixtures))(t) {
+		dir := filepath.Join(fixtures, fixture.Name())
+		t.Run(fixture.Name(), func(t *testing.T) {
+			onBoth(t, func(t *testing.T, db database) {
+				if db.url == "" {
+					check(t, os.CopyFS(db.dir, os.DirFS(dir)))
+				} else {
+					check(t, pgtest.Exec(db.url, string(must(os.ReadFile(filepath.Join(dir, "postgres.sql")))(t))))
+				}
+				finishFixture(t, db)
+			})
+		})
+	}
+}
+
+func finishFixture(t *testing.T, db database) {
+	s, orders, retired, url := fixtureHooks(t, db)
+	s.advance(time.Hour)
+	equal(t, "custom headers, which the move then drops", orders.endpoint().Headers, map[string]string{"X-Tenant": "***"})
+	for _, h := range []hook{orders, retired} {
+		must(h.workspace.PatchEndpoint(h.id, client.Settings{URL: url}))(t)
+	}
+	check(t, s.Unpause())
+
+	orders.settles(tally{"succeeded": 3})
+	equal(t, "events", orders.arrived(), []string{"retrying", "waiting"})
+	equal(t, "the log", reasons(orders.attempted("retrying", 2)), []string{"server_error", "success"})
+	for _, got := range orders.Requests() {
+		equal(t, "body", string(got.Body), awkwardJSON)
+		signedBy(t, got, newSecret, oldSecret)
+	}
+	orders.send(fixtureEvent("done"))
+	s.advance(day)
+	signedBy(t, orders.deliver(), newSecret)
+	orders.settles(tally{"succeeded": 4})
+
+	must(retired.workspace.Enable(retired.id, epoch))(t)
+	retired.settles(tally{"skipped": 4, "succeeded": 4})
+}
