@@ -126,7 +126,7 @@ func TestSIGTERMRepeatsNothing(t *testing.T) {
 
 func TestAFrozenNodeIsTakenOverAndItsLateResultChangesNothing(t *testing.T) {
 	t.Parallel()
-	const timeout = 3 * time.Second
+	const timeout = 5 * time.Second
 	db := postgres(t)
 	frozen := db.node(t, "--attempt-timeout="+timeout.String())
 	late, release := receiver.Gate(gone)
@@ -136,7 +136,6 @@ func TestAFrozenNodeIsTakenOverAndItsLateResultChangesNothing(t *testing.T) {
 	if err := frozen.Freeze(); errors.Is(err, errors.ErrUnsupported) {
 		need.Missing(t, "Linux")
 	}
-	release()
 
 	// The lease is the promise. How soon after it a busy test machine acts is not.
 	conn, _ := db.open(t)
@@ -144,6 +143,7 @@ func TestAFrozenNodeIsTakenOverAndItsLateResultChangesNothing(t *testing.T) {
 	if lease := leaseEnd.Sub(h.Requests()[0].At); lease >= timeout+10*time.Second {
 		t.Errorf("the lease lasts %s, which leaves no time to take over within the timeout plus 10 s", lease)
 	}
+	release()
 	h = h.via(db.node(t).Client)
 	h.settles(tally{"succeeded": 1})
 

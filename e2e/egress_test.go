@@ -1,13 +1,13 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,6 +17,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/testkit/dnstest"
 	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
+	"github.com/zapyflow/zapyflow/internal/testkit/program"
 	"github.com/zapyflow/zapyflow/internal/testkit/proxytest"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
@@ -37,8 +38,8 @@ func (db database) production(t *testing.T, env []string, flags ...string) produ
 	t.Helper()
 	dns, ca := dnstest.New(t), tlstest.New(t)
 	dns.Set(hookHost, "127.0.0.1")
-	args := append(flags, db.flag(), "--allow-cidr=127.0.0.1/32", "--dns-server="+dns.Addr(), "--ca-file="+ca.File())
-	return production{node.New(t, node.Options{Args: args, Env: env}), dns, ca}
+	flags = append(flags, db.flag(), "--allow-cidr=127.0.0.1/32", "--dns-server="+dns.Addr(), "--ca-file="+ca.File())
+	return production{node.New(t, node.Options{Args: flags, Env: env}), dns, ca}
 }
 
 // hook starts an HTTPS receiver for a host. pattern is its URL, with %d for the port.
@@ -51,7 +52,7 @@ func (p production) hook(t *testing.T, host, pattern string) hook {
 
 func TestTheNodeReceiverAcceptsTheFourVectorsOverHTTPS(t *testing.T) {
 	onBoth(t, func(t *testing.T, db database) {
-		example := exec.CommandContext(t.Context(), need.Program(t, "node"), "../examples/node/receiver.mjs")
+		example := exec.Command(need.Program(t, "node"), "../examples/node/receiver.mjs")
 		p, all, dir := db.production(t, nil), vectors.All(), t.TempDir()
 		cert, key := tlstest.PEM(p.ca.Good(hookHost))
 		example.Env = []string{"PORT=0", "WEBHOOK_SECRET=" + all[0].Secret}
@@ -59,19 +60,15 @@ func TestTheNodeReceiverAcceptsTheFourVectorsOverHTTPS(t *testing.T) {
 			check(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 			example.Env = append(example.Env, name+"="+filepath.Join(dir, name))
 		}
-		printed := bufio.NewScanner(must(example.StdoutPipe())(t))
-		check(t, example.Start())
-		t.Cleanup(func() { _ = example.Wait() })
-		printed.Scan()
-		url := strings.Replace(strings.TrimPrefix(printed.Text(), "listening on "), "127.0.0.1", hookHost, 1)
+		running := program.Start(t, example)
+		url := "https://" + hookHost + running.Await(t, `listening on https://127\.0\.0\.1(\S+)\n`)
 		h := register(t, newWorkspace(t, p.Client), nil, client.Settings{URL: url, Secret: all[0].Secret})
 
 		equal(t, "vectors", len(all), 4)
 		for _, vector := range all {
-			id := h.send(client.Publication{Event: "vector", Payload: string(vector.Body)})
+			id := h.send(client.Publication{Event: "vector", Payload: vector.Body})
 			equal(t, vector.Name, h.attempted(id, 1).Attempts[0].StatusCode, http.StatusNoContent)
-			printed.Scan()
-			equal(t, "the receiver's line", printed.Text(), fmt.Sprintf("verified vector %s (%d bytes)", id, len(vector.Body)))
+			equal(t, "bytes verified", running.Await(t, "verified vector "+id+` \((\d+) bytes`), strconv.Itoa(len(vector.Body)))
 		}
 		must(h.workspace.Rotate(h.id, 0))(t)
 		equal(t, "under another secret", h.attempted(h.send(order(1)), 1).Attempts[0].StatusCode, http.StatusUnauthorized)

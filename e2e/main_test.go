@@ -62,13 +62,13 @@ func lacks(t *testing.T, what, text string, parts ...string) {
 }
 
 // refusal returns the problem of a call that must have been refused with this status.
-func refusal(t *testing.T, err error, status int) *client.Problem {
+func refusal(t *testing.T, err error, status int) client.Problem {
 	t.Helper()
 	problem, ok := errors.AsType[*client.Problem](err)
 	if !ok || problem.Status != status {
 		t.Fatalf("got %v, want a %d", err, status)
 	}
-	return problem
+	return *problem
 }
 
 func each[T, U any](items []T, pick func(T) U) []U {

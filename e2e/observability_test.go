@@ -13,27 +13,30 @@ import (
 
 func TestMetrics(t *testing.T) {
 	onBoth(t, func(t *testing.T, db database) {
-		n := db.node(t, "--metrics-listen=127.0.0.1:0", "--retry-schedule=1h")
+		n := db.node(t, "--metrics-listen=127.0.0.1:0", "--retry-schedule=1h", "--attempt-timeout=5m")
 		h := newHook(t, n.Client, receiver.Sequence(accept, accept, broken, receiver.Hang))
 		for range 3 {
 			h.deliver()
 		}
 		h.publish(1)
+		h.Wait(t, 4)
 		newHook(t, n.Client, gone).deliver()
 
 		keyless := client.New(n.MetricsURL(), "")
-		keyless.SetURL(strings.TrimSuffix(keyless.URL(), "/metrics"))
-		for _, want := range []struct {
-			series string
-			value  float64
-		}{
-			{"requests_in_flight", 1}, {successes, 2}, {`attempts_total{reason="server_error"}`, 1}, {`attempts_total{reason="gone"}`, 1},
-			{`endpoints_disabled_total{reason="gone"}`, 1}, {"queue_depth", 2}, {"delivery_latency_seconds_count", 2}, {"own_faults_total", 0},
+		for series, want := range map[string]float64{
+			successes:                                 2,
+			`attempts_total{reason="server_error"}`:   1,
+			`attempts_total{reason="gone"}`:           1,
+			`endpoints_disabled_total{reason="gone"}`: 1,
+			"attempt_duration_seconds_count":          4,
+			"delivery_latency_seconds_count":          4,
+			"requests_in_flight":                      1,
+			"queue_depth":                             2,
+			"own_faults_total":                        0,
 		} {
-			awaitMetric(t, keyless, want.series, is(want.value))
+			awaitMetric(t, keyless, series, is(want))
 		}
 		awaitMetric(t, keyless, "events_accepted_total", above(4))
-		awaitMetric(t, keyless, "attempt_duration_seconds_count", above(3))
 		lacks(t, "the labels", string(must(n.Raw(http.MethodGet, "/metrics", nil))(t)), h.id, h.workspace.ID, "order.created", "127.0.0.1")
 
 		_, err := client.New(keyless.URL(), n.Key).Raw(http.MethodGet, "/v1/workspaces", nil)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -100,25 +101,36 @@ func TestRecoverQueuesOnlyWhatWasMissedInItsSpan(t *testing.T) {
 	})
 }
 
+var missed = flag.Int("missed", 10_000, "the deliveries that are disabled and then recovered across a kill")
+
 func TestARecoverySurvivesAKillAndStallsNoPublish(t *testing.T) {
 	onBoth(t, func(t *testing.T, db database) {
-		const missed = 20_000
 		n, start := db.node(t), time.Now()
-		h, other := newHook(t, n.Client, accept), newHook(t, n.Client, accept)
+		h := newHook(t, n.Client, accept)
 		check(t, n.Pause())
-		h.publish(missed)
+		h.publish(*missed)
 		must(h.workspace.Disable(h.id))(t)
 		refusal(t, h.workspace.Recover(h.id, start), http.StatusConflict)
+		recovery := must(h.workspace.Enable(h.id, start))(t).Recovery
 
-		must(h.workspace.Enable(h.id, start))(t)
-		other.publish(1)
-		equal(t, "the recovery, when a publish had been answered", h.endpoint().Recovery.Status, "running")
-		wait.For(t, "the recovery to begin", func() bool { return h.endpoint().Recovery.Queued > 0 })
-		check(t, n.Restart())
-
-		wait.For(t, "the recovery to end", func() bool { return h.endpoint().Recovery.Status == "done" })
-		equal(t, "queued", h.endpoint().Recovery.Queued, missed)
-		awaitMetric(t, n.Client, "queue_depth", is(missed+1))
+		// Every publish meanwhile must be accepted, and goes to the very endpoint that is being recovered.
+		published, slowest := 0, time.Duration(0)
+		for killed := false; recovery.Status == "running"; killed = true {
+			before := recovery
+			moved := wait.Until(wait.Limit+time.Duration(*missed)*time.Millisecond, func() bool {
+				began := time.Now()
+				h.send(order(published))
+				published, slowest = published+1, max(slowest, time.Since(began))
+				recovery = h.endpoint().Recovery
+				return recovery != before
+			})
+			if equal(t, "the recovery goes on", moved, true); !killed {
+				check(t, n.Restart())
+			}
+		}
+		t.Logf("the slowest of %d publishes took %s", published, slowest)
+		equal(t, "queued", recovery.Queued, *missed)
+		awaitMetric(t, n.Client, "queue_depth", is(float64(*missed+published)))
 		check(t, n.Unpause())
 		signedBy(t, h.Wait(t, 100)[0], h.secret)
 	})

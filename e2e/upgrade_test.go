@@ -42,35 +42,45 @@ func fixtureEvent(id string) client.Publication {
 	return client.Publication{ID: id, Event: "order.created", OrderingKey: "ord_1", Payload: awkwardJSON}
 }
 
-func TestWriteUpgradeFixture(t *testing.T) {
-	if *newFixture == "" {
-		t.Skip("runs only with -write-fixture")
+// Without -write-fixture, this writes to a temporary folder, which keeps the writer working.
+func TestThisReleaseWritesAFixtureThatItCanFinish(t *testing.T) {
+	dir := t.TempDir()
+	if *newFixture != "" {
+		dir = filepath.Join(fixtures, *newFixture)
+		check(t, os.MkdirAll(dir, 0o755))
 	}
-	dir := filepath.Join(fixtures, *newFixture)
-	check(t, os.MkdirAll(dir, 0o755))
 	onBoth(t, func(t *testing.T, db database) {
-		s, orders, retired, url := fixtureHooks(t, db)
-		w := orders.workspace
-		check(t, w.Put(client.Owner{Name: "Acme", Email: ownerEmail, Locale: "pt-BR"}))
-		must(w.PutEndpoint(orders.id, client.Settings{URL: url, Secret: oldSecret, Ordered: true, Headers: map[string]string{"X-Tenant": "acme"}}))(t)
-		must(w.PutEndpoint(retired.id, client.Settings{URL: url}))(t)
-		must(w.Disable(retired.id))(t)
-		orders.Answer(receiver.Sequence(accept, broken))
-		orders.attempted(orders.send(fixtureEvent("done")), 1)
-		orders.attempted(orders.send(fixtureEvent("retrying")), 1)
-		check(t, s.Pause())
-		orders.send(fixtureEvent("waiting"))
-		must(s.Raw(http.MethodPost, w.Path("/endpoints/orders/secret/rotate"), []byte(`{"secret":"`+newSecret+`"}`)))(t)
-		s.stop()
-
+		writeFixture(t, db, dir)
 		if db.url == "" {
-			check(t, os.WriteFile(filepath.Join(dir, "zapyflow.db"), must(os.ReadFile(filepath.Join(db.dir, "zapyflow.db")))(t), 0o644))
-			return
+			finishFixture(t, sqlite(t), dir)
+		} else {
+			finishFixture(t, postgres(t), dir)
 		}
-		dump := must(exec.Command(need.Program(t, "pg_dump"), "--no-owner", "--inserts", db.url).Output())(t)
-		// Without psql's own commands, the dump is plain SQL that any client can load.
-		check(t, os.WriteFile(filepath.Join(dir, "postgres.sql"), regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(dump, nil), 0o644))
 	})
+}
+
+func writeFixture(t *testing.T, db database, dir string) {
+	s, orders, retired, url := fixtureHooks(t, db)
+	w := orders.workspace
+	check(t, w.Put(client.Owner{Name: "Acme", Email: ownerEmail, Locale: "pt-BR"}))
+	must(w.PutEndpoint(orders.id, client.Settings{URL: url, Secret: oldSecret, Ordered: true, Headers: map[string]string{"X-Tenant": "acme"}}))(t)
+	must(w.PutEndpoint(retired.id, client.Settings{URL: url}))(t)
+	must(w.Disable(retired.id))(t)
+	orders.Answer(receiver.Sequence(accept, broken))
+	orders.attempted(orders.send(fixtureEvent("done")), 1)
+	orders.attempted(orders.send(fixtureEvent("retrying")), 1)
+	check(t, s.Pause())
+	orders.send(fixtureEvent("waiting"))
+	must(s.Raw(http.MethodPost, w.Path("/endpoints/orders/secret/rotate"), []byte(`{"secret":"`+newSecret+`"}`)))(t)
+	s.stop()
+
+	if db.url == "" {
+		check(t, os.WriteFile(filepath.Join(dir, "zapyflow.db"), must(os.ReadFile(filepath.Join(db.dir, "zapyflow.db")))(t), 0o644))
+		return
+	}
+	dump := must(exec.Command(need.Program(t, "pg_dump"), "--no-owner", "--inserts", db.url).Output())(t)
+	// Without psql's own commands, the dump is plain SQL that any client can load.
+	check(t, os.WriteFile(filepath.Join(dir, "postgres.sql"), regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(dump, nil), 0o644))
 }
 
 func TestUpgradeFinishesTheWorkOfEarlierReleases(t *testing.T) {
@@ -78,19 +88,17 @@ func TestUpgradeFinishesTheWorkOfEarlierReleases(t *testing.T) {
 	for _, fixture := range must(os.ReadDir(fixtures))(t) {
 		dir := filepath.Join(fixtures, fixture.Name())
 		t.Run(fixture.Name(), func(t *testing.T) {
-			onBoth(t, func(t *testing.T, db database) {
-				if db.url == "" {
-					check(t, os.CopyFS(db.dir, os.DirFS(dir)))
-				} else {
-					check(t, pgtest.Exec(db.url, string(must(os.ReadFile(filepath.Join(dir, "postgres.sql")))(t))))
-				}
-				finishFixture(t, db)
-			})
+			onBoth(t, func(t *testing.T, db database) { finishFixture(t, db, dir) })
 		})
 	}
 }
 
-func finishFixture(t *testing.T, db database) {
+func finishFixture(t *testing.T, db database, dir string) {
+	if db.url == "" {
+		check(t, os.CopyFS(db.dir, os.DirFS(dir)))
+	} else {
+		check(t, pgtest.Exec(db.url, string(must(os.ReadFile(filepath.Join(dir, "postgres.sql")))(t))))
+	}
 	s, orders, retired, url := fixtureHooks(t, db)
 	s.advance(time.Hour)
 	equal(t, "custom headers, which the move then drops", orders.endpoint().Headers, map[string]string{"X-Tenant": "***"})
