@@ -159,7 +159,8 @@ func TestLogFiltersAndPages(t *testing.T) {
 	v.get(log+"?event_id=+"+c.delivery.EventID+"+").is(http.StatusOK, c.delivery.ID).lacks("order.paid")
 	v.get(log+"?event=order.created&status=Succeeded&endpoint_id="+c.endpoint.ID).is(http.StatusOK, c.delivery.ID).lacks("order.paid")
 	v.get(log+"?status=failed").is(http.StatusOK, "No deliveries match")
-	v.get(log+"?event_id=not+an+id").is(http.StatusUnprocessableEntity, "starting with a letter or digit", `value="not an id"`)
+	v.get(log+"?event_id=not+an+id").is(http.StatusUnprocessableEntity, "starting with a letter or digit", `value="not an id"`).
+		lacks("No deliveries match", "data-live")
 	for _, spoiled := range []string{"cursor=x", "status=x", "within=x", "within=99999999999", "endpoint_id=%00"} {
 		if got := v.get(log + "?" + spoiled); got.StatusCode/100 != 4 || !strings.Contains(got.html, "cannot use") {
 			t.Errorf("%s answered %d without saying why", spoiled, got.StatusCode)
