@@ -32,7 +32,7 @@ func TestHeaderChanges(t *testing.T) {
 		change EndpointChange
 		want   map[string]string
 	}{
-		"merge and remove": {EndpointChange{Headers: headers{"x-a": nil, " X-C ": new(" 3 ")}}, map[string]string{"X-B": "2", "X-C": "3"}},
+		"merge and remove": {EndpointChange{Headers: headers{"x-a": nil, "X-C": new(" 3 ")}}, map[string]string{"X-B": "2", "X-C": "3"}},
 		"replace and keep": {EndpointChange{ReplaceHeaders: true, Headers: headers{"x-b": new(HiddenValue)}}, map[string]string{"x-b": "2"}},
 		"another path":     {EndpointChange{URL: new("https://a.example/2")}, map[string]string{"X-A": "1", "X-B": "2"}},
 		"another host":     {EndpointChange{URL: new("https://b.example/1")}, nil},

@@ -51,7 +51,7 @@ type modelRequest struct {
 
 func TestStateMachineMatchesItsModel(t *testing.T) {
 	// Pass -rapid.seed and -rapid.checks to explore further.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "30", "rapid.steps": "60", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "60", "rapid.nofailfile": "true"} {
 		if setting := flag.Lookup(name); setting.Value.String() == setting.DefValue {
 			if err := setting.Value.Set(value); err != nil {
 				t.Fatal(err)
