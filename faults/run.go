@@ -110,8 +110,11 @@ func (r *run) direct(ctx context.Context) error {
 func (r *run) injectAll(ctx context.Context, background *errgroup.Group, audit *auditor) error {
 	random := rand.New(rand.NewPCG(r.Seed, 0))
 	for i, next := range deal(r.faultKinds(), r.Faults, random) {
-		r.released.Store(int64((i + 1) * r.Events / r.Faults))
-		if err := r.awaitAcknowledged(ctx, i*r.Events/r.Faults+r.eventsPerFault()/4); err != nil {
+		// A share in hand keeps the publishers busy through a long fault.
+		share := func(count int) int { return count * r.Events / (r.Faults + 1) }
+		r.released.Store(int64(share(i + 2)))
+		underWay := max(share(i), r.ledger.acknowledgedCount()) + share(1)/4
+		if err := r.awaitAcknowledged(ctx, underWay); err != nil {
 			return err
 		}
 		victim := random.IntN(len(r.nodes))
