@@ -28,7 +28,7 @@ func (r *run) faultKinds() []fault {
 			return hold(lease+time.Second, r.nodes[victim].Freeze, r.nodes[victim].Resume)
 		}},
 		{name: "full disk", inject: r.fillDisk},
-		{name: "no file descriptors", inject: func(victim int) error { return holdLimit(openFiles, r.nodes[victim].PID()) }},
+		{name: "no file descriptors", inject: r.useUpDescriptors},
 		{name: "DNS down", outside: true, inject: func(int) error {
 			r.dns.SetDown(true)
 			time.Sleep(outage)
@@ -89,6 +89,13 @@ func holdLimit(resource, pid int) error {
 	}
 	time.Sleep(outage)
 	return restore()
+}
+
+// useUpDescriptors also has the receivers hang up, or the node would get by on the connections that it has.
+func (r *run) useUpDescriptors(victim int) error {
+	r.hangingUp.Store(true)
+	defer r.hangingUp.Store(false)
+	return holdLimit(openFiles, r.nodes[victim].PID())
 }
 
 // fillDisk fails every write to SQLite's files. PostgreSQL is made read-only, which

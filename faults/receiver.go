@@ -52,6 +52,9 @@ func parseURI(uri string) (to endpoint, moves int, ok bool) {
 }
 
 func (r *run) receive(ctx context.Context, w http.ResponseWriter, request receiver.Request) {
+	if r.hangingUp.Load() {
+		w.Header().Set("Connection", "close")
+	}
 	switch answer := r.record(request); answer {
 	case drop:
 		receiver.Drop(ctx, w, request)

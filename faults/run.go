@@ -40,6 +40,7 @@ type run struct {
 	refusedPublishes atomic.Int64
 	// probes holds the ids that have arrived, and farewells those to answer with a 410.
 	probes, farewells sync.Map
+	hangingUp         atomic.Bool
 	probesSent        atomic.Int64
 	rotationsBegun    [workspaces * roles]atomic.Int32
 }
