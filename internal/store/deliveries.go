@@ -78,7 +78,7 @@ func (s *Store) Deliveries(ctx context.Context, workspaceID string, filter domai
 			}
 			search.workspace = workspace.Key
 		}
-		page := domain.NewList(search.keys(), window, func(key domain.Key) domain.Key { return key })
+		page := search.page()
 		list.NextCursor = page.NextCursor
 		for _, d := range loadDeliveries(q, page.Items) {
 			// One that ended between the two reads no longer belongs here.
@@ -98,65 +98,45 @@ type deliverySearch struct {
 	window    domain.Window
 }
 
-// keys returns the keys of one page and one more, newest first.
-func (d deliverySearch) keys() []domain.Key {
-	var where conditions
-	table := "deliveries"
-	switch status := d.filter.Status; {
-	case status == domain.Pending && d.filter.EventID == "":
-		table = "queue"
-	case status.Missed():
-		where.add(`missed = 1 AND status = ?`, statusNumber(status))
-	case status != "":
-		where.add(`status = ?`, statusNumber(status))
+func (d deliverySearch) page() (none domain.List[domain.Key]) {
+	find := search{q: d.q, table: "deliveries"}
+	var indexed conditions
+	if status := d.filter.Status; status == domain.Pending && d.filter.EventID == "" {
+		find.table = "queue"
+	} else if status != "" {
+		if find.filter.add(`status = ?`, statusNumber(status)); status.Missed() {
+			indexed.add(`missed = 1`)
+		}
 	}
 	if d.filter.Event != "" {
-		where.add(`(SELECT name FROM zapyflow.events e WHERE e.key = d.event_key) = ?`, d.filter.Event)
+		find.filter.add(`(SELECT name FROM zapyflow.events e WHERE e.key = d.event_key) = ?`, d.filter.Event)
 	}
-	find := func(where conditions, keyColumn string, window domain.Window) []domain.Key {
-		clause, args := where.page(keyColumn, window)
-		return sqldb.Column[domain.Key](d.q, `SELECT key FROM zapyflow.`+table+` d WHERE `+clause, args...)
-	}
+	find.scopes = []conditions{indexed}
 
-	scoped := d.workspace != 0 || d.filter.EndpointID != ""
-	var endpoints []domain.Key
-	if scoped {
-		if endpoints = d.keysByID("endpoints", d.filter.EndpointID); len(endpoints) == 0 {
-			return nil
+	if d.workspace != 0 || d.filter.EndpointID != "" {
+		endpoints := d.keysByID("endpoints", d.filter.EndpointID)
+		if len(endpoints) == 0 {
+			return none
+		}
+		if find.table == "queue" {
+			if few, all := d.shortQueue(endpoints); all {
+				return find.among(condition(`key = ANY(?)`, few), d.window)
+			}
+		}
+		if find.table == "queue" || d.filter.EventID != "" {
+			find.filter.add(`endpoint_key + 0 = ANY(?)`, endpoints)
+		} else {
+			// Merging the endpoints' pages spares every publish an index by workspace.
+			find.scopes = nil
+			for _, endpoint := range endpoints {
+				find.scopes = append(find.scopes, indexed.and(condition(`endpoint_key = ?`, endpoint)))
+			}
 		}
 	}
-	if scoped && table == "queue" {
-		if few, all := d.shortQueue(endpoints); all {
-			where.add(`key = ANY(?)`, few)
-			return find(where, "key + 0", d.window)
-		}
+	if d.filter.EventID != "" {
+		return find.among(condition(`event_key = ANY(?)`, d.keysByID("events", d.filter.EventID)), d.window)
 	}
-	if d.filter.EventID != "" || table == "queue" || !scoped {
-		// Adding 0 to a column keeps the planner off its index.
-		if scoped {
-			where.add(`endpoint_key + 0 = ANY(?)`, endpoints)
-		}
-		if d.filter.EventID == "" {
-			return find(where, "key", d.window)
-		}
-		where.add(`event_key = ANY(?)`, d.keysByID("events", d.filter.EventID))
-		return find(where, "key + 0", d.window)
-	}
-
-	// Merging the endpoints' pages spares every publish an index by workspace.
-	var merged []domain.Key
-	window := d.window
-	for _, endpoint := range endpoints {
-		one := where.clone()
-		one.add(`endpoint_key = ?`, endpoint)
-		merged = append(merged, find(one, "key", window)...)
-		slices.SortFunc(merged, func(a, b domain.Key) int { return cmp.Compare(b, a) })
-		if len(merged) > window.Limit {
-			merged = merged[:window.Limit+1]
-			window.From = merged[window.Limit]
-		}
-	}
-	return merged
+	return find.page(d.window)
 }
 
 // shortQueue reads what the endpoints have queued, unless that is much, so

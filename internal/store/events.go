@@ -45,18 +45,17 @@ func (s *Store) Events(ctx context.Context, workspaceID, name string, window dom
 		if err != nil {
 			return list, err
 		}
-		var where conditions
-		where.add(`workspace_key = ?`, workspace.Key)
+		find := search{q: q, table: "events", scopes: []conditions{condition(`workspace_key = ?`, workspace.Key)}}
 		if name != "" {
-			where.add(`name = ?`, name)
+			find.filter.add(`name = ?`, name)
 		}
-		var found []domain.Event
-		clause, args := where.page("key", window)
-		for row := range q.Query(`SELECT `+eventColumns+`, NULL FROM zapyflow.events WHERE `+clause, args...) {
+		page := find.page(window)
+		list.NextCursor = page.NextCursor
+		for row := range q.Query(`SELECT `+eventColumns+`, NULL FROM zapyflow.events WHERE key = ANY($1) ORDER BY key DESC`, page.Items) {
 			event, _ := scanEvent(row)
-			found = append(found, event)
+			list.Items = append(list.Items, event)
 		}
-		return domain.NewList(found, window, func(e domain.Event) domain.Key { return e.Key }), nil
+		return list, nil
 	})
 }
 

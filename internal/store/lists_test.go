@@ -49,6 +49,29 @@ func TestPagesGiveEachRowOnce(t *testing.T) {
 	})
 }
 
+func TestRareMatchIsReachedThroughShortPages(t *testing.T) {
+	on(t, func(n *node) {
+		lane, rare := n.put("main", plain), event("rare")
+		rare.Name = "order.refunded"
+		try(n.tryPublish(rare)).must(n)
+		n.advance(2 * time.Hour)
+		n.crowd(lane, 34_000)
+		rare.ID = "recent"
+		try(n.tryPublish(rare)).must(n)
+
+		pages := 1
+		turn := func() { pages++ }
+		events := walk(n, turn, func(w domain.Window) (domain.List[domain.Event], error) { return n.Events(ctx, acme, rare.Name, w) })
+		equal(n, "events", words(events, func(e domain.Event) string { return e.ID }), "rare recent")
+		equal(n, "pages", pages, 2)
+		deliveries := walk(n, turn, func(w domain.Window) (domain.List[domain.Delivery], error) {
+			return n.Deliveries(ctx, acme, domain.DeliveryFilter{Event: rare.Name}, w)
+		})
+		equal(n, "deliveries", words(deliveries, func(d domain.Delivery) string { return d.EventID }), "rare recent")
+		equal(n, "pages", pages, 3)
+	}, sqlite, postgres)
+}
+
 func TestDeliveryFilters(t *testing.T) {
 	everywhere(t, func(n *node) {
 		one, _ := n.put("one", plain), n.put("two", plain)

@@ -21,11 +21,11 @@ func (n *node) crowd(lane Lane, size int) {
 	n.exec(`WITH RECURSIVE numbers (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < $3)
 		INSERT INTO zapyflow.events SELECT CAST($1 AS BIGINT) + i, $2, 2, 'old' || i, 'order.paid', '', $4 FROM numbers`, first, lane.Workspace, size, []byte("{}"))
 	n.exec(`INSERT INTO zapyflow.deliveries SELECT key, key, $1, key, 1, 1, CASE WHEN key % 10 = 0 THEN 0 ELSE 1 END, 0
-		FROM zapyflow.events WHERE workspace_key = $2`, lane.Endpoint, lane.Workspace)
+		FROM zapyflow.events WHERE id LIKE 'old%'`, lane.Endpoint)
 	n.exec(`INSERT INTO zapyflow.attempts (delivery_key, number, started_at, duration, status_code, reason, detail, excerpt)
 		SELECT key, 1, 1, 1, 200, 'success', '', $2 FROM zapyflow.deliveries WHERE endpoint_key = $1 AND status = 1`, lane.Endpoint, []byte{})
 	n.exec(`INSERT INTO zapyflow.queue SELECT key, endpoint_key, key, key / 1024, 0, 0, key, 2, 0, key % 20 / 10, ''
-		FROM zapyflow.deliveries WHERE endpoint_key = $1 AND status = 0`, lane.Endpoint)
+		FROM zapyflow.deliveries WHERE endpoint_key = $1 AND status = 0 AND updated_at = 1`, lane.Endpoint)
 }
 
 // everyday runs the statements whose cost must not depend on how much is stored.
