@@ -41,9 +41,7 @@ func withStore(ctx context.Context, flags config.Store, work func(data *store.St
 	}
 	defer func() { err = errors.Join(err, storage.Close()) }()
 	data, err := store.Open(ctx, storage.DB, store.Options{Keyring: storage.Keyring, Now: time.Now})
-	if errors.Is(err, store.ErrWrongKey) {
-		return fmt.Errorf("--encryption-key: %w; add that key to the list", err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return work(data, storage.Keyring.CurrentID())

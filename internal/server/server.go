@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -86,7 +85,7 @@ func (s *Server) assemble(ctx context.Context) error {
 	if cfg.SMTPURL != "" {
 		mailer, err = mail.New(mail.Options{SMTPURL: cfg.SMTPURL, From: cfg.MailFrom, Brand: cfg.BrandName, ManageURL: cfg.ManageURL, RootCAs: roots})
 		if err != nil {
-			return fmt.Errorf("--smtp-url: %w", err)
+			return err
 		}
 	}
 	if err := s.listen(); err != nil {
@@ -130,9 +129,6 @@ func (s *Server) openStore(ctx context.Context) (err error) {
 		Keyring: s.storage.Keyring, Now: s.options.Now, Schedule: cfg.RetrySchedule, DisableAfter: cfg.DisableAfter,
 		Lease: cfg.AttemptTimeout + dispatch.LeaseGrace, MaxEventBytes: cfg.MaxEventBytes,
 	})
-	if errors.Is(err, store.ErrWrongKey) {
-		return fmt.Errorf("--encryption-key: %w; add that key to the list", err)
-	}
 	if err == nil && s.storage.Exclusive {
 		err = s.store.FreeAllLeases(ctx)
 	}

@@ -20,7 +20,7 @@ func (s *Store) checkKeys(tx *sqldb.Session) error {
 	for _, id := range sqldb.Column[string](tx, `SELECT key_id FROM zapyflow.state
 		UNION SELECT key_id FROM zapyflow.endpoints WHERE key_id <> ''`) {
 		if !s.options.Keyring.Has(id) {
-			return fmt.Errorf("%w (its id is %s)", ErrWrongKey, id)
+			return fmt.Errorf("%w (its id is %s); add that key to --encryption-key", ErrWrongKey, id)
 		}
 	}
 	return nil
