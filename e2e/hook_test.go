@@ -119,8 +119,12 @@ func (h hook) settle() tally {
 	h.t.Helper()
 	pending := h.workspace.Path("/deliveries?status=pending&limit=1&endpoint_id=" + h.id)
 	wait.For(h.t, "the deliveries to end", func() bool {
-		return h.endpoint().Recovery.Status != "running" &&
-			len(must(client.Do[client.Page[client.Delivery]](h.workspace.Client, http.MethodGet, pending, nil))(h.t).Data) == 0
+		if h.endpoint().Recovery.Status == "running" {
+			return false
+		}
+		// A page is short of a delivery that ended while it was read, so only the cursor tells the end.
+		page := must(client.Do[client.Page[client.Delivery]](h.workspace.Client, http.MethodGet, pending, nil))(h.t)
+		return len(page.Data) == 0 && page.NextCursor == ""
 	})
 	counts := tally{}
 	for _, delivery := range h.deliveries("") {
