@@ -73,7 +73,7 @@ func TestRekeyRetiresTheOldKey(t *testing.T) {
 			place, newKey := place(t), "--encryption-key="+keyring.Generate()
 			server, inbox := withPendingDelivery(t, place)
 			must(t, server.Terminate())
-			zapyflow(t, "", "rekey", place, newKey).expect(t, exitFailed, "add that key to the list")
+			zapyflow(t, "", "rekey", place, newKey).expect(t, exitFailed, "add that key to --encryption-key")
 			zapyflow(t, "", "rekey", place, newKey+","+node.EncryptionKey).expect(t, exitOK, "of 1 endpoint again")
 			zapyflow(t, "", "rekey", place, newKey).expect(t, exitOK, "of 0 endpoints again")
 			expectPendingDelivery(t, inbox, place, newKey)

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
@@ -58,12 +59,23 @@ type lane struct {
 	// claimBytes is what that claim has been promised.
 	claimBytes int
 
+	// nextSend is the earliest that this node may send again under the endpoint's rate limit.
+	nextSend time.Time
+
 	// turn and workspaceTurn say when the lane, and any lane of its workspace, was last dealt a slot.
 	turn          uint64
 	workspaceTurn *uint64
 }
 
 func (l *lane) room() int { return l.window - l.held.slots }
+
+// pace keeps a rate limit's spacing when a slow commit has made the booked times pass.
+func (l *lane) pace(job *store.Job, now time.Time) {
+	if limit := job.Endpoint.RateLimit; limit > 0 {
+		job.NotBefore = slices.MaxFunc([]time.Time{job.NotBefore, l.nextSend, now}, time.Time.Compare)
+		l.nextSend = job.NotBefore.Add(time.Second / time.Duration(limit))
+	}
+}
 
 // outcome is how a request that began at startedAt ended.
 type outcome struct {

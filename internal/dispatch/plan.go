@@ -140,13 +140,15 @@ func (s *scheduler) claimed(claims []*store.Claim, now time.Time) {
 		s.hold(l, load{-claim.Room, -l.claimBytes})
 		l.claim, l.claimBytes, l.notBefore = nil, 0, claim.NotBefore
 		for i := range claim.Jobs {
-			s.meet(l, claim.Jobs[i].Endpoint)
-			s.hold(l, load{1, budgeted(claim.Jobs[i].Event.Size)})
+			job := &claim.Jobs[i]
+			s.meet(l, job.Endpoint)
+			s.hold(l, load{1, budgeted(job.Event.Size)})
+			l.pace(job, now)
 		}
 		if claim.More {
 			s.noteBacklog(l)
 		}
-		if claim.More && len(claim.Jobs) == 0 && claim.NotBefore.IsZero() && s.spare(l, l.held.bytes == 0).bytes <= 0 {
+		if claim.More && len(claim.Jobs) == 0 && claim.NotBefore.IsZero() && !s.hasBytes(l, byteBudget) {
 			// Its next body does not fit, and asking again at once would spin.
 			l.notBefore = now.Add(dealInterval)
 		}

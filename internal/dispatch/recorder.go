@@ -83,7 +83,11 @@ func (d *Dispatcher) record(ctx context.Context) error {
 func (d *Dispatcher) write(ctx context.Context, batch []*store.Result) error {
 	recorded, err := d.Store.Record(ctx, batch)
 	if errors.Is(err, sqldb.ErrRefused) {
-		if len(batch) == 1 {
+		if len(batch) == 1 && batch[0].Attempt.Detail != "" {
+			// It is the only text of a receiver's, and a database that is not UTF-8 may have no way to spell it.
+			batch[0].Attempt.Detail = ""
+			return d.write(ctx, batch)
+		} else if len(batch) == 1 {
 			d.Log.Error("the database refused a result, so the attempt will be repeated", append(describe(batch[0]), "error", err)...)
 			return nil
 		}

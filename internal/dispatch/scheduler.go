@@ -81,9 +81,9 @@ func budgeted(size int) int {
 	return size
 }
 
-// hasBytes lets the last body overshoot, so that none is too large ever to be sent.
+// hasBytes keeps any one lane to a quarter. The last body may overshoot, so that none is too large ever to be sent.
 func (s *scheduler) hasBytes(l *lane, size int) bool {
-	return size <= smallBody || s.spare(l, l.held.bytes == 0).bytes > 0
+	return size <= smallBody || l.held.bytes < s.share(4).bytes && s.spare(l, l.held.bytes == 0).bytes > 0
 }
 
 func (s *scheduler) hold(l *lane, more load) {
@@ -185,7 +185,10 @@ func (s *scheduler) noteBacklog(l *lane) {
 func (s *scheduler) answered(job *store.Job, o outcome, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if l := s.lanes[job.Endpoint.Key]; job.Endpoint.Generation == l.generation {
+	if l := s.lanes[job.Endpoint.Key]; job.Fault != nil {
+		// Our own fault says nothing of the receiver, but is unlikely to be over at once.
+		l.notBefore = now.Add(retryPause)
+	} else if job.Endpoint.Generation == l.generation {
 		s.setStanding(l, l.learn(o, now))
 	}
 }

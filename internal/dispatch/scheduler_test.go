@@ -251,6 +251,47 @@ func TestReceiversThatAllStallLeaveRoomForOthers(t *testing.T) {
 	}
 }
 
+func TestOneLaneCannotTakeTheByteBudget(t *testing.T) {
+	s := simulate(testSlots)
+	greedy, newcomer := s.add(1, tick), s.add(2, tick)
+	greedy.size, newcomer.size = 1<<20, 1<<20
+	s.publish(greedy, 5000)
+	s.run(time.Second)
+	greedy.hang()
+	if s.run(testTimeout / 2); s.publish(newcomer, 1) != 1 {
+		t.Errorf("a new endpoint waits while a hanging one holds %d MiB", s.all.bytes>>20)
+	}
+}
+
+func TestOwnFaultsCostALaneNoStanding(t *testing.T) {
+	s := simulate(testSlots)
+	r := s.add(1, tick)
+	s.publish(r, 1)
+	s.run(tick)
+	job := r.job()
+	job.Fault = errLeaseShort
+	for range 2 * failuresToSuspect {
+		s.answered(&job, outcome{startedAt: s.now}, s.now)
+	}
+	if sent := s.publish(r, 8); sent != 8 {
+		t.Errorf("only %d of 8 went at once", sent)
+	}
+}
+
+func TestRateLimitKeepsItsSpacingAfterASlowCommit(t *testing.T) {
+	booked, endpoint := time.Unix(1e9, 0), &domain.Endpoint{RateLimit: 10}
+	var l lane
+	var after []time.Duration
+	for _, slot := range []time.Duration{0, 100e6, 2000e6, 5000e6} {
+		job := store.Job{Endpoint: endpoint, NotBefore: booked.Add(slot)}
+		l.pace(&job, booked.Add(2*time.Second))
+		after = append(after, job.NotBefore.Sub(booked))
+	}
+	if want := []time.Duration{2000e6, 2100e6, 2200e6, 5000e6}; !slices.Equal(after, want) {
+		t.Errorf("sent after %v, want %v", after, want)
+	}
+}
+
 func TestNewURLForgetsThePast(t *testing.T) {
 	s := simulate(testSlots)
 	r := s.add(1, tick)

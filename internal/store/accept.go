@@ -23,6 +23,8 @@ type Sender interface {
 type submission struct {
 	workspace string
 	events    []domain.Event
+	// afterOutbox says that whatever SQL had committed before this submission has been accepted.
+	afterOutbox bool
 
 	// accepted or err is the answer, valid once the transaction has committed.
 	accepted []domain.Event
@@ -56,7 +58,7 @@ type eventID struct {
 var errOutboxFirst = errors.New("the outbox must be drained first")
 
 // accept stores the submissions. After the transaction, call done.
-func (a *acceptance) accept(tx *sqldb.Session, group []*submission, yieldToOutbox bool) error {
+func (a *acceptance) accept(tx *sqldb.Session, group []*submission) {
 	// This may be the second try of a transaction that lost a race.
 	a.sender.Cancel(a.jobs)
 	*a = acceptance{store: a.store, sender: a.sender, tx: tx, view: a.store.look(tx), lease: a.store.newKey(), waiting: map[Lane]bool{}}
@@ -67,13 +69,13 @@ func (a *acceptance) accept(tx *sqldb.Session, group []*submission, yieldToOutbo
 	}
 	a.routes = a.store.routesOf(tx, a.view, workspaces)
 	toLock, ordered := a.endpointsToLock(group)
-	if ordered && yieldToOutbox && newestInOutbox(tx) != 0 {
-		return errOutboxFirst
-	}
+	outboxFirst := len(ordered) > 0 && newestInOutbox(tx) != 0
 	a.locked = lockEndpoints(tx, toLock, nil)
 	a.findKnown(group)
 	for _, sub := range group {
-		if sub.accepted, sub.err = nil, a.check(sub); sub.err == nil {
+		if sub.accepted, sub.err = nil, a.check(sub); outboxFirst && ordered[sub] {
+			sub.err = errOutboxFirst
+		} else if sub.err == nil {
 			a.add(sub)
 		}
 	}
@@ -85,7 +87,6 @@ func (a *acceptance) accept(tx *sqldb.Session, group []*submission, yieldToOutbo
 		positions.Add(key, endpoint.lastPosition)
 	}
 	tx.ExecEach(`UPDATE zapyflow.endpoints SET last_position = $2 WHERE key = $1`, positions)
-	return nil
 }
 
 // done passes the work on if the transaction committed, and returns how many events were new.
@@ -107,8 +108,10 @@ func (a *acceptance) done(err error) int {
 
 // endpointsToLock finds the ordered endpoints, whose positions are given out under
 // their lock, and the disabled ones, so that a delivery is never stored as
-// skipped behind the back of a recovery that has just started.
-func (a *acceptance) endpointsToLock(group []*submission) (keys []domain.Key, ordered bool) {
+// skipped behind the back of a recovery that has just started. ordered holds
+// the submissions that must not overtake the outbox.
+func (a *acceptance) endpointsToLock(group []*submission) (keys []domain.Key, ordered map[*submission]bool) {
+	ordered = map[*submission]bool{}
 	for _, sub := range group {
 		if a.routes[sub.workspace] == nil {
 			continue
@@ -119,7 +122,9 @@ func (a *acceptance) endpointsToLock(group []*submission) (keys []domain.Key, or
 			}
 			for i := range sub.events {
 				if endpoint.Wants(sub.events[i].Name) {
-					keys, ordered = append(keys, endpoint.Key), ordered || endpoint.Ordered
+					if keys = append(keys, endpoint.Key); endpoint.Ordered && !sub.afterOutbox {
+						ordered[sub] = true
+					}
 					break
 				}
 			}

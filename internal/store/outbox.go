@@ -30,18 +30,26 @@ func newestInOutbox(q *sqldb.Session) (key int64) {
 
 // DrainOutbox accepts everything that had been committed to the outbox when it was called.
 func (p *Publisher) DrainOutbox(ctx context.Context) error {
+	select {
+	case p.draining <- struct{}{}:
+		defer func() { <-p.draining }()
+	case <-ctx.Done():
+		return unavailable(ctx.Err())
+	}
 	newest, err := fetch(ctx, p.store, func(q *sqldb.Session) (int64, error) { return newestInOutbox(q), nil })
 	for more := newest != 0; more && err == nil; {
+		if ctx.Err() != nil {
+			return unavailable(ctx.Err())
+		}
 		a := acceptance{store: p.store, sender: p.sender}
 		var rejected []domain.RejectedEvent
-		err = p.store.write(ctx, func(tx *sqldb.Session) error {
+		// A transaction that was cut short might still commit, and leave leases behind.
+		err = p.store.write(context.WithoutCancel(ctx), func(tx *sqldb.Session) error {
 			// One node drains at a time, which keeps the outbox's order.
 			tx.Serialize(outboxLock)
 			var group []*submission
 			group, more = takeFromOutbox(tx, newest)
-			if err := a.accept(tx, group, false); err != nil {
-				return err
-			}
+			a.accept(tx, group)
 			rejected = p.store.keepRejected(tx, group)
 			return nil
 		})
@@ -67,7 +75,7 @@ func takeFromOutbox(tx *sqldb.Session, upTo int64) (group []*submission, more bo
 		}
 	}
 	for row := range tx.Query(`SELECT workspace_id, id, name, ordering_key, body FROM zapyflow.outbox WHERE key = ANY($1) ORDER BY key`, keys) {
-		sub := &submission{events: make([]domain.Event, 1)}
+		sub := &submission{events: make([]domain.Event, 1), afterOutbox: true}
 		event := &sub.events[0]
 		row.Scan(&sub.workspace, &event.ID, &event.Name, &event.OrderingKey, &event.Body)
 		event.Size = len(event.Body)

@@ -20,12 +20,14 @@ type Publisher struct {
 	store    *Store
 	sender   Sender
 	observer PublishObserver
-	waiting  chan *waitingSubmission
+	// waiting has no buffer, so a publisher that gives up takes its bodies along.
+	waiting chan *waitingSubmission
+	// draining is held by the one goroutine that drains the outbox.
+	draining chan struct{}
 }
 
 type waitingSubmission struct {
 	submission
-	ctx      context.Context
 	answered chan struct{}
 }
 
@@ -37,7 +39,7 @@ type PublishObserver interface {
 
 // NewPublisher returns a Publisher that needs Run.
 func (s *Store) NewPublisher(sender Sender, observer PublishObserver) *Publisher {
-	return &Publisher{store: s, sender: sender, observer: observer, waiting: make(chan *waitingSubmission, groupEvents)}
+	return &Publisher{store: s, sender: sender, observer: observer, waiting: make(chan *waitingSubmission), draining: make(chan struct{}, 1)}
 }
 
 // Publish stores all of the events or none, and returns once they are durable.
@@ -48,7 +50,19 @@ func (p *Publisher) Publish(ctx context.Context, workspace string, events []doma
 	}
 	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
 	defer cancel()
-	sub := &waitingSubmission{submission{workspace: workspace, events: events}, ctx, make(chan struct{})}
+	accepted, err := p.submit(ctx, submission{workspace: workspace, events: events})
+	if !errors.Is(err, errOutboxFirst) {
+		return accepted, err
+	}
+	// Waiting here, and not in Run, holds up no other publisher.
+	if err := p.DrainOutbox(ctx); err != nil {
+		return nil, err
+	}
+	return p.submit(ctx, submission{workspace: workspace, events: events, afterOutbox: true})
+}
+
+func (p *Publisher) submit(ctx context.Context, s submission) ([]domain.Event, error) {
+	sub := &waitingSubmission{s, make(chan struct{})}
 	select {
 	case p.waiting <- sub:
 		select {
@@ -83,12 +97,9 @@ func (p *Publisher) Run(ctx context.Context) {
 
 func (p *Publisher) gather(next *waitingSubmission) (group []*waitingSubmission) {
 	for events, bytes := 0, 0; ; {
-		// Whoever has given up was told to try again.
-		if next.ctx.Err() == nil {
-			group, events = append(group, next), events+len(next.events)
-			for i := range next.events {
-				bytes += next.events[i].Size
-			}
+		group, events = append(group, next), events+len(next.events)
+		for i := range next.events {
+			bytes += next.events[i].Size
 		}
 		if events >= groupEvents || bytes >= groupBytes {
 			return group
@@ -102,12 +113,12 @@ func (p *Publisher) gather(next *waitingSubmission) (group []*waitingSubmission)
 }
 
 func (p *Publisher) commit(ctx context.Context, group []*submission) {
-	err := p.tryCommit(ctx, group, true)
-	if errors.Is(err, errOutboxFirst) {
-		if err = p.DrainOutbox(ctx); err == nil {
-			err = p.tryCommit(ctx, group, false)
-		}
-	}
+	a := acceptance{store: p.store, sender: p.sender}
+	err := p.store.write(ctx, func(tx *sqldb.Session) error {
+		a.accept(tx, group)
+		return nil
+	})
+	p.observer.Accepted(a.done(err))
 	for _, sub := range group {
 		if len(group) > 1 && (errors.Is(err, sqldb.ErrRefused) || errors.Is(err, sqldb.ErrRace)) {
 			// One bad row must not fail its neighbours.
@@ -116,11 +127,4 @@ func (p *Publisher) commit(ctx context.Context, group []*submission) {
 			sub.accepted, sub.err = nil, err
 		}
 	}
-}
-
-func (p *Publisher) tryCommit(ctx context.Context, group []*submission, yieldToOutbox bool) error {
-	a := acceptance{store: p.store, sender: p.sender}
-	err := p.store.write(ctx, func(tx *sqldb.Session) error { return a.accept(tx, group, yieldToOutbox) })
-	p.observer.Accepted(a.done(err))
-	return err
 }
