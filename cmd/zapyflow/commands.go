@@ -81,7 +81,7 @@ func (c console) misuse(err error) int {
 		command = parse.Context.Selected().FullPath()
 		if strings.HasPrefix(err.Error(), "unexpected argument") {
 			// kong would quote it, and it may be the second key of a list that was typed with a space.
-			err = errors.New("there is an argument too many; put quotes around a value that holds spaces")
+			err = errors.New("there is an argument too many; put quotes around a value that holds spaces, and write a switch as --dev or --dev=false")
 		}
 	}
 	c.fail(err)

@@ -129,7 +129,7 @@ func notAnObject(what string) error {
 func unknownField(name string, known []string) error {
 	name = domain.Printable(name, domain.MaxIDLength)
 	if len(known) == 0 {
-		return domain.Invalid(name, "is unknown: this request takes nothing of the kind")
+		return domain.Invalid(name, "is unknown: this request takes none")
 	}
 	return domain.Invalid(name, "is unknown: this request takes %s", strings.Join(known, ", "))
 }

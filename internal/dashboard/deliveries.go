@@ -98,7 +98,7 @@ type deliveryPage struct {
 }
 
 func (v *visit) delivery() (service.DeliveryDetail, error) {
-	return v.service.DeliveryDetail(v.ctx, v.Workspace.ID, v.r.PathValue("delivery"))
+	return v.service.DeliveryDetail(v.ctx, v.Workspace.ID, v.r.PathValue("delivery"), !v.ReadOnly)
 }
 
 func showDelivery(v *visit) error {

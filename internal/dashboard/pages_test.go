@@ -70,6 +70,17 @@ func TestUsersTextStaysText(t *testing.T) {
 	v.get(c.path(portal + "/endpoints?done=" + url.QueryEscape("done.call us"))).lacks("call us")
 }
 
+func TestSignatureIsShownOnlyAsItWasSent(t *testing.T) {
+	w := start(t)
+	c := w.customer("acme")
+	page, sent := c.path(portal+"/deliveries/{delivery}"), c.receiver.Requests()[0].Header.Get("X-ZapyFlow-Signature")
+	w.holder(w.link(c.id, true)).get(page).is(http.StatusOK).lacks("v1=")
+	editor := w.holder(w.link(c.id, false))
+	editor.get(page).is(http.StatusOK, sent)
+	must(w.service.RotateSecret(w.ctx, c.id, c.endpoint.ID, "", nil))
+	editor.get(page).is(http.StatusOK).lacks("v1=")
+}
+
 func TestWorksUnderAPathPrefix(t *testing.T) {
 	for name, strip := range map[string]string{"proxy strips it": "/hooks", "proxy keeps it": ""} {
 		t.Run(name, func(t *testing.T) {

@@ -144,7 +144,7 @@ func mergeHeaders(present map[string]string, change EndpointChange, prefix strin
 		if value == HiddenValue {
 			var kept bool
 			if value, kept = headerValue(present, name); !kept {
-				return nil, Invalid("headers", "needs the real value of %q: values are not kept when the URL's host changes", name)
+				return nil, Invalid("headers", "needs the real value of %q: it has none yet, or lost it because the URL's host changes", name)
 			}
 		}
 		merged[name] = value

@@ -19,7 +19,7 @@ type OperatorData struct {
 	Reason              string `json:"reason"`
 	StatusCode          int    `json:"status_code,omitempty"`
 	AttemptCount        int    `json:"attempt_count,omitempty"`
-	ConsecutiveFailures int    `json:"consecutive_failures,omitempty"`
+	ConsecutiveFailures *int   `json:"consecutive_failures,omitempty"`
 }
 
 // OperatorEvent builds an event for the operator's workspace.

@@ -28,8 +28,8 @@ type Metrics struct {
 // New returns metrics that read the backlog from the source at each scrape.
 func New(source BacklogSource, now func() time.Time) *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		&backlogCollector{source: source, now: now, answeredAt: now()})
+	registry.MustRegister(&backlogCollector{source: source, now: now, answeredAt: now()})
+	prometheus.WrapRegistererWithPrefix("zapyflow_", registry).MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	auto := promauto.With(registry)
 	counter := func(name, help string) prometheus.CounterOpts { return prometheus.CounterOpts{Name: name, Help: help} }
 	m := &Metrics{

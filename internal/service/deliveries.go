@@ -34,13 +34,14 @@ func (s *Service) Deliveries(ctx context.Context, workspace string, filter domai
 type DeliveryDetail struct {
 	domain.Delivery
 	Body []byte
-	// Headers are those of the latest attempt, or of the first if none was made, by the endpoint's
-	// present settings. Signatures and custom values are domain.HiddenValue.
+	// Headers are those of the latest attempt, or of the first if none was made, built again
+	// from the endpoint's present settings. Custom ones are left out.
 	Headers []domain.Header
 }
 
-// DeliveryDetail finds a delivery, with its attempts, body and headers.
-func (s *Service) DeliveryDetail(ctx context.Context, workspace, id string) (DeliveryDetail, error) {
+// DeliveryDetail finds a delivery, with its attempts, body and headers. A signature lets its reader
+// replay the event to the receiver, so it is domain.HiddenValue for one who may not see the secret.
+func (s *Service) DeliveryDetail(ctx context.Context, workspace, id string, maySeeSecret bool) (DeliveryDetail, error) {
 	delivery, err := s.store.Delivery(ctx, workspace, id)
 	if err != nil {
 		return DeliveryDetail{}, err
@@ -58,9 +59,10 @@ func (s *Service) DeliveryDetail(ctx context.Context, workspace, id string) (Del
 		latest = delivery.Attempts[n-1]
 	}
 	headers := s.sender.Headers(endpoint.Message(event, delivery.Key, latest.Number, latest.StartedAt))
+	// After a change, the secrets may no longer be those that signed.
+	asSent := len(delivery.Attempts) > 0 && len(endpoint.Secrets) > 0 && !endpoint.UpdatedAt.After(latest.StartedAt)
 	for i, header := range headers {
-		// A fresh signature would let a reader of the log replay the event to the receiver.
-		if _, custom := endpoint.Headers[header.Name]; custom || strings.HasSuffix(strings.ToLower(header.Name), "-signature") {
+		if (!maySeeSecret || !asSent) && strings.HasSuffix(strings.ToLower(header.Name), "-signature") {
 			headers[i].Value = domain.HiddenValue
 		}
 	}

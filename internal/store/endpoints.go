@@ -165,7 +165,7 @@ func afterDisable(tx *sqldb.Session, e *domain.Endpoint) {
 	cancelRecoveries(tx, []domain.Key{e.Key})
 	var news operatorNews
 	news.add(domain.EventEndpointDisabled, domain.OperatorData{
-		Workspace: e.WorkspaceID, EndpointID: e.ID, Reason: string(e.DisabledReason), ConsecutiveFailures: e.ConsecutiveFailures,
+		Workspace: e.WorkspaceID, EndpointID: e.ID, Reason: string(e.DisabledReason), ConsecutiveFailures: &e.ConsecutiveFailures,
 	})
 	news.write(tx)
 }

@@ -154,7 +154,7 @@ func TestSQLChecksWhatTheDomainChecks(t *testing.T) {
 			}
 			want, wantErr := domain.NewEvent(p, limit)
 			var id string
-			err := app.QueryRow(ctx, `SELECT zapyflow.`+function+`('acme', $1, $2, $3, $4)`, p.Event, string(content), p.ID, p.OrderingKey).Scan(&id)
+			err := app.QueryRow(ctx, `SELECT zapyflow.`+function+`('acme', $1, $2, nullif($3, ''), $4)`, p.Event, string(content), p.ID, p.OrderingKey).Scan(&id)
 			equal(n, fmt.Sprintf("%q is taken (%v)", p, err), err == nil, wantErr == nil && json.Valid(content))
 			if err != nil {
 				if json.Valid(content) {
@@ -169,7 +169,7 @@ func TestSQLChecksWhatTheDomainChecks(t *testing.T) {
 			}
 			equal(n, "the stored event", got, want)
 		}
-		for arguments, text := range map[string]string{`'nobody', 'e', '1'`: "no workspace", `NULL, 'e', '1'`: "no workspace", `'acme', NULL, '1'`: "event must", `'acme', 'e', NULL`: "NULL"} {
+		for arguments, text := range map[string]string{`'nobody', 'e', '1'`: "no workspace", `NULL, 'e', '1'`: "no workspace", `'acme', NULL, '1'`: "event must", `'acme', 'e', NULL`: "NULL", `'acme', 'e', '1', ''`: "id must"} {
 			n.failed(try(app.Exec(ctx, `SELECT zapyflow.publish(`+arguments+`)`)).err, text)
 		}
 	}, postgres, postgresASCII)

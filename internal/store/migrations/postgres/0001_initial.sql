@@ -202,7 +202,7 @@ RETURNS text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     clean_workspace CONSTANT text := zapyflow.trim_space(workspace);
     event_name CONSTANT text := zapyflow.trim_space(event);
-    event_id text := zapyflow.trim_space(nullif(id, ''));
+    event_id text := zapyflow.trim_space(id);
     clean_key CONSTANT text := zapyflow.trim_space(coalesce(ordering_key, ''));
     key_bytes CONSTANT bytea := convert_to(clean_key, 'UTF8');
     body bytea;
