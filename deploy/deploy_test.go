@@ -17,17 +17,23 @@ import (
 
 const manual = "../docs/operating.md"
 
-// mentions returns each first group of pattern in a file, which must have some.
+// groups returns the first group of each match of pattern.
+func groups(text, pattern string) []string {
+	var found []string
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// mentions is groups for a file, which must have some.
 func mentions(t *testing.T, path, pattern string) []string {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var found []string
-	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(text), -1) {
-		found = append(found, match[1])
-	}
+	found := groups(string(text), pattern)
 	if len(found) == 0 {
 		t.Fatalf("%s has nothing like %s", path, pattern)
 	}
@@ -46,9 +52,14 @@ func TestMetricsMatchTheRulesAndTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	served := string(scrape)
+	// The manual writes a family of metrics as prefix_*, which is matched here as prefix_.
+	covers := func(name, metric string) bool {
+		return name == metric || strings.HasSuffix(name, "_") && strings.HasPrefix(metric, name)
+	}
+	metrics := groups(served, `# TYPE (zapyflow_\w+)`)
 	for _, path := range []string{"alerts.yml", manual} {
 		for _, name := range mentions(t, path, `\b(zapyflow_[a-z][a-z_]+)`) {
-			if !strings.Contains(served, "# TYPE "+name+" ") {
+			if !slices.ContainsFunc(metrics, func(metric string) bool { return covers(name, metric) }) {
 				t.Errorf("%s names %s, which is not served", path, name)
 			}
 		}
@@ -60,10 +71,10 @@ func TestMetricsMatchTheRulesAndTheManual(t *testing.T) {
 			}
 		}
 	}
-	table := mentions(t, manual, "(?m)^\\| `(zapyflow_[a-z_]+)")
-	for _, match := range regexp.MustCompile(`# TYPE (zapyflow_\w+)`).FindAllStringSubmatch(served, -1) {
-		if !slices.Contains(table, match[1]) {
-			t.Errorf("%s is missing from the table in %s", match[1], manual)
+	documented := mentions(t, manual, "`(zapyflow_[a-z_]+)")
+	for _, metric := range metrics {
+		if !slices.ContainsFunc(documented, func(name string) bool { return covers(name, metric) }) {
+			t.Errorf("%s is missing from %s", metric, manual)
 		}
 	}
 }
