@@ -52,7 +52,7 @@ func TestMetricsMatchTheRulesAndTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	served := string(scrape)
-	// The manual writes a family of metrics as prefix_*, which is matched here as prefix_.
+	// A name that ends in "_" stands for every metric that begins with it.
 	covers := func(name, metric string) bool {
 		return name == metric || strings.HasSuffix(name, "_") && strings.HasPrefix(metric, name)
 	}
