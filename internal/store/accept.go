@@ -59,9 +59,13 @@ var errOutboxFirst = errors.New("the outbox must be drained first")
 
 // accept stores the submissions. After the transaction, call done.
 func (a *acceptance) accept(tx *sqldb.Session, group []*submission) {
-	// This may be the second try of a transaction that lost a race.
-	a.sender.Cancel(a.jobs)
-	*a = acceptance{store: a.store, sender: a.sender, tx: tx, view: a.store.look(tx), lease: a.store.newKey(), waiting: map[Lane]bool{}}
+	look := a.store.assume
+	if a.tx != nil {
+		// The first try lost a race.
+		a.sender.Cancel(a.jobs)
+		look = a.store.look
+	}
+	*a = acceptance{store: a.store, sender: a.sender, tx: tx, view: look(tx), lease: a.store.newKey(), waiting: map[Lane]bool{}}
 
 	workspaces := make([]string, len(group))
 	for i, sub := range group {

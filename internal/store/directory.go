@@ -9,14 +9,20 @@ import (
 	"github.com/zapyflow/zapyflow/internal/store/sqldb"
 )
 
-// maxCached bounds the directory; past it, the directory starts again empty.
-const maxCached = 50_000
+const (
+	// maxCached bounds the directory; past it, the directory starts again empty.
+	maxCached = 50_000
+	// viewLife is how long a view may be taken on trust.
+	viewLife = time.Second
+)
 
 // directory caches workspaces and endpoints as of one config_version. Every
-// transaction that uses it reads the version first, so a change acknowledged on
+// transaction that uses it checks the version first, so a change acknowledged on
 // any node holds for the next publish here. Entries are never modified.
 type directory struct {
 	version int64
+	// since is when this node first saw the version.
+	since time.Time
 
 	mu        sync.Mutex
 	routes    map[string]*routes
@@ -38,16 +44,31 @@ type view struct {
 }
 
 func (s *Store) look(q *sqldb.Session) view {
-	v := view{askedAt: time.Now(), directory: s.directory.Load()}
+	v := view{askedAt: time.Now()}
+	if latest := s.latest.Load(); latest != nil {
+		v.directory = latest.directory
+	}
 	var version int64
 	found := q.Get(`SELECT config_version, paused, db_now() FROM zapyflow.state WHERE key = 1`).Scan(&version, &v.paused, &v.dbNow)
 	if v.directory == nil || v.version != version || v.size() > maxCached {
-		v.directory = &directory{version: version, routes: map[string]*routes{}, endpoints: map[domain.Key]*storedEndpoint{}}
-		if found {
-			s.directory.Store(v.directory)
-		}
+		v.directory = &directory{version: version, since: v.askedAt, routes: map[string]*routes{}, endpoints: map[domain.Key]*storedEndpoint{}}
+	}
+	if found {
+		s.latest.Store(&v)
 	}
 	return v
+}
+
+// assume is look without its round trip. It takes the latest view on trust, and
+// makes the transaction lose a race if that turns out wrong. Since PostgreSQL
+// logs each such loss, it trusts only a configuration that has been calm.
+func (s *Store) assume(tx *sqldb.Session) view {
+	latest, now := s.latest.Load(), time.Now()
+	if s.db.Dialect() != sqldb.Postgres || latest == nil || now.Sub(latest.askedAt) > viewLife || now.Sub(latest.since) < viewLife {
+		return s.look(tx)
+	}
+	tx.Exec(`SELECT zapyflow.start_again() FROM zapyflow.state WHERE key = 1 AND (config_version <> $1 OR paused <> $2)`, latest.version, latest.paused)
+	return view{directory: latest.directory, paused: latest.paused, askedAt: now, dbNow: latest.dbNow.Add(now.Sub(latest.askedAt))}
 }
 
 // local converts a time of the database's clock to ours, erring on the early side.

@@ -44,11 +44,11 @@ type Options struct {
 
 // Store is safe for concurrent use, and any number may share one PostgreSQL.
 type Store struct {
-	db        sqldb.DB
-	options   Options
-	keys      *domain.KeySource
-	directory atomic.Pointer[directory]
-	activity  activityBuffer
+	db       sqldb.DB
+	options  Options
+	keys     *domain.KeySource
+	latest   atomic.Pointer[view]
+	activity activityBuffer
 }
 
 // Open migrates the database and checks the encryption keys against it.

@@ -36,6 +36,8 @@ func (c *postgresConn) run(sql string, rows [][]driver.Value, batch bool, yield 
 		// Statements sent together share an implicit transaction.
 		c.pending.Queue(postgresSettings, true)
 	}
+	// Unpacking arrays costs more than a lone row's own work.
+	batch = batch && len(rows) > 1
 	args := make([]any, len(rows[0]))
 	for i, first := range rows[0] {
 		if args[i] = first; batch {

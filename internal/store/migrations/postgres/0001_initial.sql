@@ -185,6 +185,12 @@ CREATE TABLE zapyflow.activity (
 );
 CREATE INDEX activity_by_workspace ON zapyflow.activity (workspace_key, hour);
 
+-- Ends a transaction that relied on a cached configuration which has changed.
+CREATE FUNCTION zapyflow.start_again() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE serialization_failure USING MESSAGE = 'zapyflow: the configuration changed, so this publish starts again; no action is needed';
+END $$;
+
 -- Trims Unicode white space. It works on UTF-8 bytes, so the database's encoding and locale do not matter.
 CREATE FUNCTION zapyflow.trim_space(value text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -251,5 +257,5 @@ RETURNS text LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$ SELECT zapyflow.enqueue(workspace, event, payload, false, id, ordering_key) $$;
 
 -- A role then needs only EXECUTE on the two functions. Seeing the schema opens none of its tables.
-REVOKE ALL ON FUNCTION zapyflow.trim_space, zapyflow.enqueue, zapyflow.publish, zapyflow.publish_payload FROM PUBLIC;
+REVOKE ALL ON FUNCTION zapyflow.start_again, zapyflow.trim_space, zapyflow.enqueue, zapyflow.publish, zapyflow.publish_payload FROM PUBLIC;
 GRANT USAGE ON SCHEMA zapyflow TO PUBLIC;
