@@ -7,6 +7,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/store"
+	"github.com/zapyflow/zapyflow/internal/testkit/seeded"
 	"pgregory.net/rapid"
 )
 
@@ -308,6 +309,7 @@ func TestNewURLForgetsThePast(t *testing.T) {
 }
 
 func TestAnyMixKeepsTheBudgetsAndEndsEmpty(t *testing.T) {
+	seeded.Rapid(t, 100)
 	rapid.Check(t, func(t *rapid.T) {
 		slots := rapid.SampledFrom([]int{1, 2, 7, 64, 4096}).Draw(t, "slots")
 		s := simulate(slots)

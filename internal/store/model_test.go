@@ -1,13 +1,13 @@
 package store
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/zapyflow/zapyflow/internal/testkit/seeded"
 	"pgregory.net/rapid"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
@@ -50,14 +50,7 @@ type modelRequest struct {
 }
 
 func TestStateMachineMatchesItsModel(t *testing.T) {
-	// Pass -rapid.seed and -rapid.checks to explore further.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "60", "rapid.nofailfile": "true"} {
-		if setting := flag.Lookup(name); setting.Value.String() == setting.DefValue {
-			if err := setting.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	seeded.Rapid(t, 12)
 	on(t, func(first *node) {
 		shared, runs := first.peer(func(o *Options) {
 			o.Schedule, o.DisableAfter = slices.Repeat(domain.Schedule{time.Hour}, modelAttempts-1), modelDisableAfter

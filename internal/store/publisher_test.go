@@ -168,3 +168,37 @@ func TestChangeOnOneNodeHoldsForTheNextPublishOnAnother(t *testing.T) {
 		n.refused(err, domain.CodeNotFound)
 	})
 }
+
+func TestChangeHoldsOnANodeThatTrustsItsCache(t *testing.T) {
+	everywhere(t, func(n *node) {
+		n.put("main", plain)
+		other := n.peer()
+		other.sender.with(func() { other.sender.room = 10 })
+		// afterCalm makes a change just when the other node has come to trust what it has cached.
+		afterCalm := func(change func()) {
+			try(other.Paused(ctx)).must(n)
+			other.latest.Load().since = time.Now().Add(-viewLife)
+			change()
+		}
+		other.publish("a")
+		afterCalm(func() {})
+		other.publish("b")
+
+		afterCalm(func() { n.put("main", domain.EndpointChange{URL: new("https://example.com/moved")}) })
+		other.publish("c")
+		equal(n, "URL", other.sender.started[2].Endpoint.URL, "https://example.com/moved")
+
+		afterCalm(func() { n.ok(n.SetPaused(ctx, true)) })
+		other.publish("d")
+		equal(n, "handed over", eventIDs(other.sender.started), "a b c")
+		equal(n, "room after the tries that lost", other.sender.room, 7)
+
+		afterCalm(func() { n.disable("main") })
+		other.publish("e")
+		equal(n, "the last delivery", n.deliveries(domain.DeliveryFilter{})[4].Status, domain.Skipped)
+
+		afterCalm(func() { n.ok(n.DeleteWorkspace(ctx, acme)) })
+		_, err := other.tryPublish(event("gone"))
+		n.refused(err, domain.CodeNotFound)
+	})
+}
