@@ -11,13 +11,14 @@ import (
 
 func (d *Dispatcher) chores() []chore {
 	return []chore{
-		{"survey the queue", 250 * time.Millisecond, d.surveyNow, d.survey},
-		{"drain the outbox", 200 * time.Millisecond, nil, once(d.DrainOutbox)},
-		{"skip, recover and delete", 500 * time.Millisecond, d.choresNow, d.catchUp},
-		{"send mail", time.Second, d.mailNow, d.sendNotice},
-		{"delete old history", time.Second, nil, (&retention{Dispatcher: d}).step},
-		{"save the charts' counts", 5 * time.Second, nil, once(d.Store.FlushActivity)},
-		{"forget idle lanes", time.Minute, nil, once(func(context.Context) error {
+		{"survey the queue", 250 * time.Millisecond, time.Second, d.surveyNow, d.survey},
+		// A longer pause would only make the next drain larger, and its events late.
+		{"drain the outbox", 200 * time.Millisecond, 200 * time.Millisecond, nil, once(d.DrainOutbox)},
+		{"skip, recover and delete", 500 * time.Millisecond, 2 * time.Second, d.choresNow, d.catchUp},
+		{"send mail", time.Second, 4 * time.Second, d.mailNow, d.sendNotice},
+		{"delete old history", time.Second, 4 * time.Second, nil, (&retention{Dispatcher: d}).step},
+		{"save the charts' counts", 5 * time.Second, 20 * time.Second, nil, once(d.Store.FlushActivity)},
+		{"forget idle lanes", time.Minute, time.Minute, nil, once(func(context.Context) error {
 			d.lanes.forgetIdle(time.Now())
 			return nil
 		})},

@@ -12,8 +12,9 @@ const retryPause = 250 * time.Millisecond
 // chore is background work that is done a step at a time.
 type chore struct {
 	doing string
-	every time.Duration
-	wake  signal
+	// The pause between steps is every, and grows to atLatest when steps are slow.
+	every, atLatest time.Duration
+	wake            signal
 	// step reports whether calling it again at once would do more.
 	step func(context.Context) (more bool, err error)
 }
@@ -33,7 +34,7 @@ func (c chore) repeat(ctx context.Context, log *slog.Logger) {
 		case more:
 			pause(ctx, min(took, c.every), nil)
 		default:
-			pause(ctx, min(max(20*took, c.every), 4*c.every), c.wake)
+			pause(ctx, min(max(20*took, c.every), c.atLatest), c.wake)
 		}
 	}
 }

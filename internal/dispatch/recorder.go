@@ -82,17 +82,14 @@ func (d *Dispatcher) record(ctx context.Context) error {
 // write is safe to repeat: a result that is already recorded has lost its lease.
 func (d *Dispatcher) write(ctx context.Context, batch []*store.Result) error {
 	recorded, err := d.Store.Record(ctx, batch)
-	if errors.Is(err, sqldb.ErrRefused) {
-		if len(batch) == 1 && batch[0].Attempt.Detail != "" {
-			// It is the only text of a receiver's, and a database that is not UTF-8 may have no way to spell it.
-			batch[0].Attempt.Detail = ""
-			return d.write(ctx, batch)
-		} else if len(batch) == 1 {
-			d.Log.Error("the database refused a result, so the attempt will be repeated", append(describe(batch[0]), "error", err)...)
-			return nil
-		}
+	if refused := errors.Is(err, sqldb.ErrRefused); refused && len(batch) > 1 {
 		// One bad row must not hold up its neighbours.
 		return errors.Join(d.write(ctx, batch[:len(batch)/2]), d.write(ctx, batch[len(batch)/2:]))
+	} else if refused && batch[0].Attempt.Detail != "" {
+		// It is the only text of a receiver's, and a database that is not UTF-8 may have no way to spell it.
+		// A refusal without it is the database's own fault.
+		batch[0].Attempt.Detail = ""
+		return d.write(ctx, batch)
 	}
 	for _, result := range recorded.Failed {
 		d.Log.Info("delivery failed", describe(result)...)
