@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/dashboard"
+	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 )
 
 const (
@@ -81,9 +82,12 @@ func TestLinkReachesOnlyItsOwnWorkspace(t *testing.T) {
 func TestReadOnlyLinkChangesNothingAndRevealsNoSecret(t *testing.T) {
 	w := start(t)
 	c := w.customer("acme")
+	c.receiver.Answer(receiver.Status(http.StatusFound, "Location", "/moved?key=hush-query"))
+	redirected := w.attempted(c.id, "order.created", "{}")
 	rotated := must(w.service.RotateSecret(w.ctx, c.id, c.endpoint.ID, "hush-rotated-secret", nil))
 	defer w.unchanged(c)()
 	v := w.holder(w.link(c.id, true))
+	v.get(c.path(portal+"/deliveries/")+redirected.ID).is(http.StatusOK, "/moved?***").lacks("hush-")
 	for _, route := range portalRoutes {
 		got := v.try(route, c).lacks("hush-", rotated.Secrets[0].Value, `method="post"`, c.receiver.Requests()[0].Header.Get("X-ZapyFlow-Signature"))
 		if route.Method == http.MethodPost || got.StatusCode != http.StatusOK {

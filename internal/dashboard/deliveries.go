@@ -106,6 +106,12 @@ func showDelivery(v *visit) error {
 	if err != nil {
 		return err
 	}
+	for i := range detail.Attempts {
+		// A redirect tends to repeat the endpoint's query.
+		if attempt := &detail.Attempts[i]; attempt.Reason == domain.ReasonRedirect {
+			attempt.Detail = v.shownURL(attempt.Detail)
+		}
+	}
 	page := deliveryPage{
 		visit: v, DeliveryDetail: detail, ShownBody: detail.Body[:min(len(detail.Body), shownBodyBytes)],
 		DueIn: detail.NextAttemptAt.Sub(v.service.Now()).Round(time.Second),

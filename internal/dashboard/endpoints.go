@@ -20,11 +20,16 @@ type endpointView struct {
 func (v *visit) view(endpoint domain.Endpoint, lastDay domain.Activity) endpointView {
 	names := slices.Sorted(maps.Keys(endpoint.Headers))
 	endpoint.Credentials = domain.Credentials{}
-	// A query is where receivers put a token of their own.
-	if path, _, hasQuery := strings.Cut(endpoint.URL, "?"); hasQuery && v.ReadOnly {
-		endpoint.URL = path + "?" + domain.HiddenValue
-	}
+	endpoint.URL = v.shownURL(endpoint.URL)
 	return endpointView{endpoint, v.BaseOf(endpoint.WorkspaceID) + "/endpoints/" + endpoint.ID, names, lastDay}
+}
+
+// shownURL hides the query, where receivers put a token of their own, from a read-only link.
+func (v *visit) shownURL(url string) string {
+	if path, _, hasQuery := strings.Cut(url, "?"); hasQuery && v.ReadOnly {
+		return path + "?" + domain.HiddenValue
+	}
+	return url
 }
 
 // Failing reports whether the latest delivery failed, or all of the last day's attempts did.

@@ -19,6 +19,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
 )
 
 // everyPage visits each GET route as a customer and as the operator.
@@ -152,6 +153,24 @@ func TestFailuresAreExplained(t *testing.T) {
 	}
 	v.get("/dashboard").is(http.StatusOK, "acme-private", "Failing", "4 attempts", "successes: 1, failures: 4")
 	v.get("/dashboard?range=week").is(http.StatusOK, "7 days ago", "successes: 1, failures: 4")
+}
+
+func TestAnExpiredCertificateAndATimeoutAreExplained(t *testing.T) {
+	ca := tlstest.New(t)
+	w := start(t, "--ca-file", ca.File(), "--attempt-timeout=3s")
+	v := w.operator()
+	for id, failure := range map[string]struct {
+		receiver receiver.Options
+		says     []string
+	}{
+		"expired": {receiver.Options{TLS: tlstest.Config(ca.Expired("127.0.0.1"))}, []string{"Certificate expired", "Renew it"}},
+		"slow":    {receiver.Options{Answer: receiver.Hang}, []string{"Timed out", "Answer 2xx first"}},
+	} {
+		w.workspace(id, domain.WorkspaceInput{})
+		must(w.service.CreateEndpoint(w.ctx, id, domain.EndpointChange{URL: &receiver.New(t, failure.receiver).URL}))
+		c := customer{id: id, delivery: w.attempted(id, "order.created", "{}")}
+		v.get(c.path(operatorsPortal+"/deliveries/{delivery}")).is(http.StatusOK, failure.says...)
+	}
 }
 
 func TestLogFiltersAndPages(t *testing.T) {
