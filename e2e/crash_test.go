@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
 	"github.com/zapyflow/zapyflow/internal/testkit/need"
+	"github.com/zapyflow/zapyflow/internal/testkit/node"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 	"github.com/zapyflow/zapyflow/internal/testkit/wait"
 )
@@ -124,6 +126,32 @@ func TestSIGTERMRepeatsNothing(t *testing.T) {
 	})
 }
 
+func freeze(t *testing.T, n *node.Node) {
+	t.Helper()
+	err := n.Freeze()
+	if errors.Is(err, errors.ErrUnsupported) {
+		need.Missing(t, "Linux")
+	}
+	check(t, err)
+}
+
+func TestATimeoutDuringAFreezeUsesNoAttempt(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		const timeout = 3 * time.Second
+		n := db.node(t, "--attempt-timeout="+timeout.String())
+		h := newHook(t, n.Client, receiver.Sequence(receiver.Hang, accept))
+		id := h.send(order(1))
+		h.Wait(t, 1)
+		freeze(t, n)
+		// The deadline runs on the real clock. This passes it, but not the end of the lease.
+		time.Sleep(timeout)
+		check(t, n.Resume())
+
+		equal(t, "attempts", reasons(h.attempted(id, 1)), []string{"success"})
+		equal(t, "attempt numbers", each(h.Requests(), receiver.Request.Attempt), []int{1, 1})
+	})
+}
+
 func TestAFrozenNodeIsTakenOverAndItsLateResultChangesNothing(t *testing.T) {
 	t.Parallel()
 	const timeout = 5 * time.Second
@@ -133,9 +161,7 @@ func TestAFrozenNodeIsTakenOverAndItsLateResultChangesNothing(t *testing.T) {
 	h := newHook(t, frozen.Client, receiver.Sequence(late, accept))
 	id := h.send(order(1))
 	h.Wait(t, 1)
-	if err := frozen.Freeze(); errors.Is(err, errors.ErrUnsupported) {
-		need.Missing(t, "Linux")
-	}
+	freeze(t, frozen)
 
 	// The lease is the promise. How soon after it a busy test machine acts is not.
 	conn, _ := db.open(t)
@@ -155,11 +181,36 @@ func TestAFrozenNodeIsTakenOverAndItsLateResultChangesNothing(t *testing.T) {
 	equal(t, "requests", h.Count(), 2)
 }
 
+// refuseAttempts makes the database refuse the attempts whose column meets a condition, until allow is called.
+func (db database) refuseAttempts(t *testing.T, condition string) (allow func()) {
+	conn, _ := db.open(t)
+	add := "CREATE TRIGGER refusal BEFORE INSERT ON attempts WHEN new." + condition + " BEGIN SELECT RAISE(ABORT, 'refused'); END"
+	drop := "DROP TRIGGER refusal"
+	if db.url != "" {
+		add = "ALTER TABLE zapyflow.attempts ADD CONSTRAINT refusal CHECK (NOT (" + condition + "))"
+		drop = "ALTER TABLE zapyflow.attempts DROP CONSTRAINT refusal"
+	}
+	must(conn.Exec(add))(t)
+	return func() { must(conn.Exec(drop))(t) }
+}
+
+func TestAReceiversTextThatTheDatabaseRefusesCostsOnlyThatText(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		redirect := func(to string) receiver.Answer { return receiver.Status(http.StatusFound, "Location", to) }
+		h := newHook(t, db.node(t).Client, receiver.Sequence(redirect("/a"), redirect("/unspellable"), redirect("/b"), accept))
+		db.refuseAttempts(t, "detail = '/unspellable'")
+		ids := h.publish(10)
+		h.settles(tally{"failed": 3, "succeeded": 7})
+		h.gotOnce(ids)
+		details := each(h.deliveries("failed"), func(d client.Delivery) string { return h.attempted(d.EventID, 1).Attempts[0].Detail })
+		equal(t, "details", slices.Sorted(slices.Values(details)), []string{"", "/a", "/b"})
+	})
+}
+
 func TestSendsStayBoundedWhileResultsCannotBeWritten(t *testing.T) {
 	onBoth(t, func(t *testing.T, db database) {
 		h := newHook(t, db.node(t, quickRetries, "--attempt-timeout=2s").Client, broken)
-		conn, schema := db.open(t)
-		must(conn.Exec("ALTER TABLE " + schema + "attempts RENAME TO away"))(t)
+		allow := db.refuseAttempts(t, "status_code = 500")
 		id := h.send(order(1))
 		h.Wait(t, 1)
 
@@ -167,7 +218,7 @@ func TestSendsStayBoundedWhileResultsCannotBeWritten(t *testing.T) {
 		time.Sleep(13 * time.Second)
 		equal(t, "requests while no result could be written", h.Count(), 1)
 
-		must(conn.Exec("ALTER TABLE " + schema + "away RENAME TO attempts"))(t)
+		allow()
 		h.settles(tally{"failed": 1})
 		equal(t, "attempts logged", len(h.attempted(id, 6).Attempts), 6)
 		if h.Count() > 7 {

@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -56,6 +58,14 @@ func TestLogsHoldNothingPrivate(t *testing.T) {
 			h.send(client.Publication{Event: "e", Data: `"private-payload"`})
 			h.settle()
 		}
+		// net/http logs the bytes that follow a complete answer.
+		chatty := newHook(t, n.Client, func(_ context.Context, w http.ResponseWriter, _ receiver.Request) {
+			if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+				defer conn.Close()
+				_, _ = io.WriteString(conn, "HTTP/1.1 204 No Content\r\n\r\nprivate-echo")
+			}
+		})
+		chatty.deliver()
 		awaitMetric(t, n.Client, "unsent_mail", is(0))
 		metrics := must(n.Raw(http.MethodGet, "/metrics", nil))(t)
 		check(t, n.Terminate())

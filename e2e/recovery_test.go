@@ -125,6 +125,7 @@ func TestARecoverySurvivesAKillAndStallsNoPublish(t *testing.T) {
 				return recovery != before
 			})
 			if equal(t, "the recovery goes on", moved, true); !killed {
+				equal(t, "the recovery, just before the kill", recovery.Status, "running")
 				check(t, n.Restart())
 			}
 		}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"testing"
@@ -47,7 +48,10 @@ func TestResponseTable(t *testing.T) {
 
 func TestTimeoutsAndDroppedConnectionsAreRetried(t *testing.T) {
 	onBoth(t, func(t *testing.T, db database) {
-		h := newHook(t, db.node(t, quickRetries, "--attempt-timeout=3s").Client, receiver.Sequence(receiver.Drop, receiver.Hang, accept))
+		// A stall of the node repeats an attempt, so its number picks the answer.
+		h := newHook(t, db.node(t, quickRetries, "--attempt-timeout=3s").Client, func(ctx context.Context, w http.ResponseWriter, r receiver.Request) {
+			[]receiver.Answer{receiver.Drop, receiver.Hang, accept}[r.Attempt()-1](ctx, w, r)
+		})
 		delivery := h.attempted(h.send(order(1)), 3)
 		equal(t, "reasons", reasons(delivery), []string{"connection_error", "timeout", "success"})
 	})

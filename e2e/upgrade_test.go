@@ -51,11 +51,7 @@ func TestThisReleaseWritesAFixtureThatItCanFinish(t *testing.T) {
 	}
 	onBoth(t, func(t *testing.T, db database) {
 		writeFixture(t, db, dir)
-		if db.url == "" {
-			finishFixture(t, sqlite(t), dir)
-		} else {
-			finishFixture(t, postgres(t), dir)
-		}
+		finishFixture(t, db.another(t), dir)
 	})
 }
 
@@ -78,9 +74,30 @@ func writeFixture(t *testing.T, db database, dir string) {
 		check(t, os.WriteFile(filepath.Join(dir, "zapyflow.db"), must(os.ReadFile(filepath.Join(db.dir, "zapyflow.db")))(t), 0o644))
 		return
 	}
-	dump := must(exec.Command(need.Program(t, "pg_dump"), "--no-owner", "--inserts", db.url).Output())(t)
-	// Without psql's own commands, the dump is plain SQL that any client can load.
-	check(t, os.WriteFile(filepath.Join(dir, "postgres.sql"), regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(dump, nil), 0o644))
+	check(t, os.WriteFile(filepath.Join(dir, "postgres.sql"), db.dump(t, "--inserts"), 0o644))
+}
+
+// dump leaves out psql's own commands, so that it is plain SQL that any client can load.
+func (db database) dump(t *testing.T, flag string) []byte {
+	dump := must(exec.Command(need.Program(t, "pg_dump"), "--no-owner", flag, db.url).Output())(t)
+	return regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(dump, nil)
+}
+
+func (db database) schema(t *testing.T) (schema string) {
+	if db.url != "" {
+		return string(db.dump(t, "--schema-only"))
+	}
+	conn, _ := db.open(t)
+	check(t, conn.QueryRow(`SELECT group_concat(sql, char(10) ORDER BY name) FROM sqlite_schema`).Scan(&schema))
+	return schema
+}
+
+// another is an empty database of the same kind.
+func (db database) another(t *testing.T) database {
+	if db.url != "" {
+		return postgres(t)
+	}
+	return sqlite(t)
 }
 
 func TestUpgradeFinishesTheWorkOfEarlierReleases(t *testing.T) {
@@ -100,6 +117,11 @@ func finishFixture(t *testing.T, db database, dir string) {
 		check(t, pgtest.Exec(db.url, string(must(os.ReadFile(filepath.Join(dir, "postgres.sql")))(t))))
 	}
 	s, orders, retired, url := fixtureHooks(t, db)
+	// This fails if a released migration is edited.
+	fresh := db.another(t)
+	fresh.clocked(t).stop()
+	equal(t, "the upgraded schema, against a new one", db.schema(t), fresh.schema(t))
+
 	s.advance(time.Hour)
 	equal(t, "custom headers, which the move then drops", orders.endpoint().Headers, map[string]string{"X-Tenant": "***"})
 	for _, h := range []hook{orders, retired} {

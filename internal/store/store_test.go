@@ -33,6 +33,29 @@ func TestNodesStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	}, postgres, pgbouncer)
 }
 
+// Killing a process cannot show that a commit reached the disk, so these settings are read back.
+func TestCommitsWaitForTheDisk(t *testing.T) {
+	lax := func(t testing.TB) string {
+		database := pgtest.Database(t)
+		if err := pgtest.Exec(database, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$`); err != nil {
+			t.Fatal(err)
+		}
+		return database
+	}
+	on(t, func(n *node) {
+		query, want := `SELECT current_setting('synchronous_commit')`, "on"
+		if n.db.Dialect() == sqldb.SQLite {
+			query, want = `SELECT iif(synchronous = 2 AND fullfsync, 'full', 'less') FROM pragma_synchronous, pragma_fullfsync`, "full"
+		}
+		var got string
+		n.ok(n.db.Write(ctx, func(tx *sqldb.Session) error {
+			tx.Get(query).Scan(&got)
+			return nil
+		}))
+		equal(n, "the setting", got, want)
+	}, sqlite, backend{"postgres", lax}, backend{"pgbouncer", func(t testing.TB) string { return pgtest.NewBouncer(t, lax(t)).URL() }})
+}
+
 func TestNewerFormatIsRefusedOnlyIfItSaysSo(t *testing.T) {
 	everywhere(t, func(n *node) {
 		n.exec(`INSERT INTO zapyflow.migrations VALUES (98, 1)`)
