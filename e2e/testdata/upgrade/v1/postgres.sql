@@ -35,7 +35,7 @@ CREATE FUNCTION zapyflow.enqueue(workspace text, event text, content text, envel
 DECLARE
     clean_workspace CONSTANT text := zapyflow.trim_space(workspace);
     event_name CONSTANT text := zapyflow.trim_space(event);
-    event_id text := zapyflow.trim_space(nullif(id, ''));
+    event_id text := zapyflow.trim_space(id);
     clean_key CONSTANT text := zapyflow.trim_space(coalesce(ordering_key, ''));
     key_bytes CONSTANT bytea := convert_to(clean_key, 'UTF8');
     body bytea;
@@ -94,6 +94,18 @@ CREATE FUNCTION zapyflow.publish_payload(workspace text, event text, payload tex
     LANGUAGE sql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$ SELECT zapyflow.enqueue(workspace, event, payload, false, id, ordering_key) $$;
+
+
+--
+-- Name: start_again(); Type: FUNCTION; Schema: zapyflow; Owner: -
+--
+
+CREATE FUNCTION zapyflow.start_again() RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RAISE serialization_failure USING MESSAGE = 'zapyflow: the configuration changed, so this publish starts again; no action is needed';
+END $$;
 
 
 --
@@ -160,6 +172,7 @@ CREATE TABLE zapyflow.deliveries (
     missed smallint NOT NULL
 )
 WITH (fillfactor='60');
+ALTER TABLE ONLY zapyflow.deliveries ALTER COLUMN endpoint_key SET (n_distinct=1000);
 
 
 --
@@ -217,6 +230,7 @@ CREATE TABLE zapyflow.events (
     ordering_key text NOT NULL,
     body bytea NOT NULL
 );
+ALTER TABLE ONLY zapyflow.events ALTER COLUMN workspace_key SET (n_distinct=1000);
 
 
 --
@@ -380,8 +394,8 @@ CREATE TABLE zapyflow.workspaces (
 -- Data for Name: attempts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.attempts VALUES (1814991667200009217, 1772452800000000, 8906, 1, 200, 'success', '', '\x');
-INSERT INTO zapyflow.attempts VALUES (1814991667200015361, 1772452800000000, 828, 1, 500, 'server_error', '', '\x');
+INSERT INTO zapyflow.attempts VALUES (1814991667200009217, 1772452800000000, 1342, 1, 200, 'success', '', '\x');
+INSERT INTO zapyflow.attempts VALUES (1814991667200015361, 1772452800000000, 650, 1, 500, 'server_error', '', '\x');
 
 
 --
@@ -400,8 +414,8 @@ INSERT INTO zapyflow.deliveries VALUES (1814991667200022529, 1814991667200020481
 -- Data for Name: endpoints; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.endpoints VALUES (1814991667200003073, 1814991667200001025, 'retired', 'http://hooks.customer.test:37385/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200020481, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d9e515b1b40512d179eda97c34e2ad61ee6e3013b7ea0559c96b9160ec73623ec470a21e0ef4c8a1b906d665b1f573a8d282beeec05893ee552281e34f25ba709c88b1a149a167186652060bef439bf6db4a4e2e5bb3022077eaabad5b032e315dc77ca5f5dfc6d0c');
-INSERT INTO zapyflow.endpoints VALUES (1814991667200002049, 1814991667200001025, 'orders', 'http://hooks.customer.test:37385/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200020481, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d18ee69a1140ccd583b75dde73a9a5f2c78a9a9fb009967276f536b84f463d958a02e285badb2ea4ee0a486295f2e22eee83922bc68539961f6945607a83e2f60d1f8da47e9bbeec665e83f2b9374b25977644a9bcf67173b2f27e3cc554ec1f445cca1b746c96929cd068607e35de8572230cf3c6c1de0cac13171cb629215be602ae1389bd60ac3aea7a96150a8797a2c13ff29f536595ee105ce7d2476f19530c2b14209e6072092463e35d58fea64e83c847bd5801fa8f75d972272593ccf919450c4b86c867edb7bc1f95fd17353dc7fa503');
+INSERT INTO zapyflow.endpoints VALUES (1814991667200003073, 1814991667200001025, 'retired', 'http://hooks.customer.test:34269/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200020481, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d96949ddc9ed2666cb26cee418f44c980cd9c6865e00440f108891e66220a7f590fa6b908a8a168cdb092515a7353aac1a7c0ba4b8df7363b322c9788881ded1384c3643866afa531ca2e0dd6a38e89af514980d914018a74720dfe1728a74ba6679dd04a1bb64f14');
+INSERT INTO zapyflow.endpoints VALUES (1814991667200002049, 1814991667200001025, 'orders', 'http://hooks.customer.test:34269/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200020481, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d225afc007c1d10f2e660510eb547ba7cdf63edf845d5e1e2dff69740fc520161dc054de904cb602a6af37de5d9e598b492ac9960486c176b59befb5f40ed404d2d002b54073be26c79653994697d3fba35f77126715648acaaf56ac5804ed1446911f2368fe0b4ef7b3b26d69918faca701c281d4512a9a2e75779436b73dd71f69d6d4bb941fc005b90fff8c3182b299a03368a192cba48a968afc424874d489853cae53c45d624be1491af80a57da5ce8d13948806ec8444332773812bf9caeec0fe8ca5c2686c01931b0b95f82ac2fe273224');
 
 
 --
@@ -414,7 +428,7 @@ INSERT INTO zapyflow.endpoints VALUES (1814991667200002049, 1814991667200001025,
 -- Data for Name: events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200000001, 99, 'evt_34r2akgsr0c02', 'endpoint.disabled', '', '\x7b226576656e74223a22656e64706f696e742e64697361626c6564222c2264617461223a7b22776f726b7370616365223a2261636d65222c22656e64706f696e745f6964223a2272657469726564222c22726561736f6e223a226d616e75616c227d7d');
+INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200000001, 124, 'evt_34r2akgsr0c02', 'endpoint.disabled', '', '\x7b226576656e74223a22656e64706f696e742e64697361626c6564222c2264617461223a7b22776f726b7370616365223a2261636d65222c22656e64706f696e745f6964223a2272657469726564222c22726561736f6e223a226d616e75616c222c22636f6e73656375746976655f6661696c75726573223a307d7d');
 INSERT INTO zapyflow.events VALUES (1814991667200008193, 1814991667200001025, 59, 'done', 'order.created', 'ord_1', '\x7b227a223a312c202261223a393030373139393235343734303939332c2261223a312e31302c2265223a31453430302c2268223a223c623e26227d');
 INSERT INTO zapyflow.events VALUES (1814991667200014337, 1814991667200001025, 59, 'retrying', 'order.created', 'ord_1', '\x7b227a223a312c202261223a393030373139393235343734303939332c2261223a312e31302c2265223a31453430302c2268223a223c623e26227d');
 INSERT INTO zapyflow.events VALUES (1814991667200020481, 1814991667200001025, 59, 'waiting', 'order.created', 'ord_1', '\x7b227a223a312c202261223a393030373139393235343734303939332c2261223a312e31302c2265223a31453430302c2268223a223c623e26227d');
@@ -449,7 +463,7 @@ INSERT INTO zapyflow.migrations VALUES (1, 1);
 -- Data for Name: queue; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.queue VALUES (1814991667200015361, 1814991667200002049, 1814991667200014337, 1772452833319294, 0, 0, 1814991667200014337, 59, 1, 0, '#ord_1');
+INSERT INTO zapyflow.queue VALUES (1814991667200015361, 1814991667200002049, 1814991667200014337, 1772452830294501, 0, 0, 1814991667200014337, 59, 1, 0, '#ord_1');
 INSERT INTO zapyflow.queue VALUES (1814991667200021505, 1814991667200002049, 1814991667200020481, 1772452800000021, 0, 0, 1814991667200020481, 59, 0, 1, '#ord_1');
 
 
@@ -679,7 +693,7 @@ CREATE INDEX endpoints_unsettled ON zapyflow.endpoints USING btree (key) WHERE (
 -- Name: events_by_id; Type: INDEX; Schema: zapyflow; Owner: -
 --
 
-CREATE UNIQUE INDEX events_by_id ON zapyflow.events USING btree (id, workspace_key);
+CREATE UNIQUE INDEX events_by_id ON zapyflow.events USING btree (id, ((workspace_key + 0)));
 
 
 --
@@ -771,6 +785,13 @@ REVOKE ALL ON FUNCTION zapyflow.publish(workspace text, event text, data text, i
 --
 
 REVOKE ALL ON FUNCTION zapyflow.publish_payload(workspace text, event text, payload text, id text, ordering_key text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION start_again(); Type: ACL; Schema: zapyflow; Owner: -
+--
+
+REVOKE ALL ON FUNCTION zapyflow.start_again() FROM PUBLIC;
 
 
 --
