@@ -20,6 +20,8 @@ import (
 // LeaseGrace is how much longer than the attempt timeout a lease must last.
 const LeaseGrace = 5 * time.Second
 
+const drainPoll = 20 * time.Millisecond
+
 // Sender makes one attempt. An error is a fault of ours.
 type Sender interface {
 	Send(ctx context.Context, message domain.Message) (domain.Attempt, error)
@@ -94,7 +96,7 @@ func (d *Dispatcher) Nudge() {
 func (d *Dispatcher) Drain(limit time.Duration) {
 	d.draining.Store(true)
 	for end := time.Now().Add(limit); !d.lanes.idle() && time.Now().Before(end); {
-		time.Sleep(recordGap)
+		time.Sleep(drainPoll)
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 	// recordRows bounds one transaction of results, which publishes wait behind.
 	recordRows = 500
 	// recordGap gathers results that nothing waits for, which leaves the database to publishers.
-	recordGap = 20 * time.Millisecond
+	recordGap = 100 * time.Millisecond
 	// lastChance is how long a stopping node goes on trying to write its results.
 	lastChance = 10 * time.Second
 )

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/store/sqldb"
@@ -67,6 +68,9 @@ func (p *Publisher) submit(ctx context.Context, s submission) ([]domain.Event, e
 	case p.waiting <- sub:
 		select {
 		case <-sub.answered:
+			// The commit has also started the deliveries. Letting them run before the
+			// answer is written saves them the wait for another thread to wake.
+			runtime.Gosched()
 			return sub.accepted, sub.err
 		case <-ctx.Done():
 		}
