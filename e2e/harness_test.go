@@ -108,7 +108,7 @@ var epoch = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 func (db database) clocked(t *testing.T, flags ...string) clocked {
 	t.Helper()
 	keys := []string{"--listen=127.0.0.1:0", "--api-key=" + node.APIKey, "--encryption-key=" + node.EncryptionKey}
-	settings := must(config.ParseServe(slices.Concat(keys, db.args(t, flags...))...))(t)
+	settings := must(config.ParseServeFlags(slices.Concat(keys, db.args(t, flags...))...))(t)
 	c, logs := &clock{}, &node.Output{}
 	c.set(epoch)
 	s := must(server.Start(t.Context(), server.Options{Config: settings, Now: c.now, Stdout: io.Discard, Logs: logs}))(t)

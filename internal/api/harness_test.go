@@ -48,7 +48,7 @@ func start(t *testing.T, database string, flags ...string) *site {
 		flags = append(flags, "--database-url", database)
 	}
 	s := &site{T: t, database: database, receiver: receiver.New(t, receiver.Options{})}
-	running := must(server.Start(context.Background(), server.Options{Config: must(config.ParseServe(flags...)), Stdout: io.Discard, Logs: t.Output()}))
+	running := must(server.Start(context.Background(), server.Options{Config: must(config.ParseServeFlags(flags...)), Stdout: io.Discard, Logs: t.Output()}))
 	t.Cleanup(func() {
 		if err := running.Stop(); err != nil {
 			t.Error(err)

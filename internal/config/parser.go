@@ -39,10 +39,8 @@ func NewParser(grammar any, options ...kong.Option) (*kong.Kong, error) {
 	return kong.New(grammar, append(own, options...)...)
 }
 
-// ParseServe reads the arguments that follow `zapyflow serve`, and the environment.
-func ParseServe(args ...string) (Serve, error) { return parseServe(args) }
-
-// ParseServeFlags is ParseServe without the environment, for an instance that must not touch a real one.
+// ParseServeFlags reads the arguments that follow `zapyflow serve`. It ignores the
+// environment, so that a demo or a test never touches a real instance.
 func ParseServeFlags(args ...string) (Serve, error) { return parseServe(args, kong.ClearResolvers()) }
 
 func parseServe(args []string, options ...kong.Option) (Serve, error) {

@@ -18,7 +18,7 @@ const someKey = "0123456789abcdef"
 
 func parse(t *testing.T, args ...string) Serve {
 	t.Helper()
-	serve, err := ParseServe(args...)
+	serve, err := parseServe(args)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,9 +83,9 @@ func TestBadValueNamesItsFlagAndNoSecret(t *testing.T) {
 	} {
 		t.Run(given, func(t *testing.T) {
 			name, value, _ := strings.Cut(given, "=")
-			_, fromFlag := ParseServe("--" + given)
+			_, fromFlag := parseServe([]string{"--" + given})
 			t.Setenv("ZAPYFLOW_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_")), value)
-			_, fromVariable := ParseServe()
+			_, fromVariable := parseServe(nil)
 			for _, err := range []error{fromFlag, fromVariable} {
 				if err == nil || !strings.Contains(err.Error(), "--"+name) || strings.Contains(err.Error(), "hunter2") {
 					t.Errorf("got %v", err)
@@ -96,7 +96,7 @@ func TestBadValueNamesItsFlagAndNoSecret(t *testing.T) {
 }
 
 func TestPublishKeyMustDifferFromAPIKey(t *testing.T) {
-	if _, err := ParseServe("--api-key", someKey, "--publish-key", someKey); err == nil || strings.Contains(err.Error(), someKey) {
+	if _, err := ParseServeFlags("--api-key", someKey, "--publish-key", someKey); err == nil || strings.Contains(err.Error(), someKey) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -52,7 +52,7 @@ func start(t *testing.T, flags ...string) *world {
 		"--listen=127.0.0.1:0", "--dev", "--log-level=debug", "--data-dir", filepath.Join(t.TempDir(), "data"), "--dns-server", w.dns.Addr(),
 	}, flags...)
 	w.Server = must(server.Start(t.Context(), server.Options{
-		Config: must(config.ParseServe(flags...)), Logs: logs,
+		Config: must(config.ParseServeFlags(flags...)), Logs: logs,
 		Now: func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) },
 	}))
 	w.service = w.Service()
