@@ -13,7 +13,8 @@ build:
 test:
 	scripts/setup.sh
 	go build ./...
-	GOOS=darwin GOARCH=arm64 go build ./cmd/... && GOOS=windows GOARCH=amd64 go build ./cmd/...
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/zapyflow
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/zapyflow
 	$(MAKE) lint
 	ZAPYFLOW_TEST_ALL=1 go test -race -count=1 -p 2 -timeout 40m $(TESTFLAGS) ./...
 
