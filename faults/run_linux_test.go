@@ -14,7 +14,8 @@ func TestNothingIsLostUnderEveryKindOfFault(t *testing.T) {
 	for on, kinds := range map[database]int{sqlite: 7, postgres: 11} {
 		t.Run(string(on), func(t *testing.T) {
 			t.Parallel()
-			chosen := settings{Database: on, Seed: 1, Events: 500 * kinds, Faults: kinds, Retention: 40 * time.Second}
+			// The retention is short enough for deletions to begin before the faults end.
+			chosen := settings{Database: on, Seed: 1, Events: 500 * kinds, Faults: kinds, Retention: 20 * time.Second}
 			got, err := play(t.Context(), chosen, t.Output())
 			if errors.Is(err, pgtest.ErrMissing) {
 				need.Missing(t, "PostgreSQL")
