@@ -17,7 +17,8 @@ import (
 const (
 	// recordRows bounds one transaction of results, which publishes wait behind.
 	recordRows = 500
-	// recordGap gathers results that nothing waits for, which leaves the database to publishers.
+	// recordGap gathers results, which leaves the database to publishers. A failed attempt
+	// holds its slot for up to this long, and a crash repeats the attempts not yet recorded.
 	recordGap = 100 * time.Millisecond
 	// lastChance is how long a stopping node goes on trying to write its results.
 	lastChance = 10 * time.Second
