@@ -28,6 +28,7 @@ var scenarios = append([]scenario{
 	{"storm", measureStorm, nil},
 	{"idle", measureIdle, nil},
 	{"https", measureHTTPS, nil},
+	{"tenants", measureTenants, nil},
 	{"brokers/destination", measureNATSDestination, nil},
 	{"brokers/source", measureSource, nil},
 	{"pull/rate", measurePull, nil},
