@@ -71,5 +71,4 @@ func describe(err error) string {
 	return strings.TrimRight(libraryWords.Replace(text), ": ")
 }
 
-var libraryWords = strings.NewReplacer(
-	"net/http: ", "", "http: ", "", "HTTP/1.x transport connection broken: ", "", "; got [", "")
+var libraryWords = strings.NewReplacer("net/http: ", "", "http: ", "", "; got [", "")

@@ -195,7 +195,7 @@ func FuzzParse(f *testing.F) {
 		if addr, err := netip.ParseAddr(to.host); err == nil && (!addr.IsGlobalUnicast() || addr.IsPrivate()) {
 			t.Fatalf("%q was let through", raw)
 		}
-		line := to.requestURL().RequestURI()
+		line := to.requestURI()
 		if line[0] != '/' || strings.ContainsFunc(line, func(r rune) bool { return r <= ' ' || r > '~' }) {
 			t.Fatalf("%q gives the request target %q", raw, line)
 		}

@@ -195,7 +195,9 @@ func (p *proxy) tunnel(ctx context.Context, to string) (net.Conn, error) {
 
 func (p *proxy) requestTunnel(conn net.Conn, to string) (status int, err error) {
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to}, Host: to, Header: http.Header{}}
-	p.authorize(request.Header)
+	if p.URL.User != nil {
+		request.Header.Set("Proxy-Authorization", p.authorization())
+	}
 	if err := request.Write(conn); err != nil {
 		return 0, err
 	}
@@ -207,10 +209,7 @@ func (p *proxy) requestTunnel(conn net.Conn, to string) (status int, err error) 
 	return response.StatusCode, nil
 }
 
-func (p *proxy) authorize(header http.Header) {
-	if user := p.URL.User; user != nil {
-		password, _ := user.Password()
-		credentials := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
-		header.Set("Proxy-Authorization", "Basic "+credentials)
-	}
+func (p *proxy) authorization() string {
+	password, _ := p.URL.User.Password()
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(p.URL.User.Username()+":"+password))
 }

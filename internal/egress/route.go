@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"sync/atomic"
 )
@@ -65,22 +64,45 @@ func (r Route) WithoutTunnel() (Route, bool) {
 	return r, possible
 }
 
-// Address fills in where a request goes.
-func (r Route) Address(request *http.Request) {
-	request.URL, request.Host = r.requestURL(), r.authority
-	if r.way != forwarded {
-		return
+// Origin is the same for routes whose requests may share a connection, provided that the route Allows it.
+type Origin struct {
+	scheme, host string
+	port         uint16
+}
+
+// IsHTTPS reports whether connections to the origin need DialTLS.
+func (o Origin) IsHTTPS() bool { return o.scheme == "https" }
+
+// Origin is the zero value for every forwarded request, since those connections end at the proxy.
+func (r Route) Origin() Origin {
+	if r.way == forwarded {
+		return Origin{}
 	}
-	authority := r.authority
-	if !r.proxy.Resolves {
-		// The proxy gets one address to try, and IPv4 is the likelier to work.
-		addr := r.addrs[max(slices.IndexFunc(r.addrs, netip.Addr.Is4), 0)]
-		authority = netip.AddrPortFrom(addr, r.port).String()
+	return Origin{r.scheme, r.host, r.port}
+}
+
+// AppendPost appends the first lines of a POST, which say where it goes.
+func (r Route) AppendPost(head []byte) []byte {
+	head = append(head, "POST "...)
+	if r.way == forwarded {
+		head = append(head, "http://"+r.forwardedAuthority()...)
 	}
-	// The host only names a pool, which keeps these connections apart from tunnels.
-	request.URL = &url.URL{Scheme: "http", Host: "proxy.invalid", Opaque: "//" + authority + request.URL.RequestURI()}
-	request.Header = request.Header.Clone()
-	r.proxy.authorize(request.Header)
+	head = append(head, r.requestURI()...)
+	head = append(head, " HTTP/1.1\r\nHost: "...)
+	head = append(head, r.authority...)
+	if r.way == forwarded && r.proxy.URL.User != nil {
+		head = append(head, "\r\nProxy-Authorization: "+r.proxy.authorization()...)
+	}
+	return append(head, "\r\n"...)
+}
+
+func (r Route) forwardedAuthority() string {
+	if r.proxy.Resolves {
+		return r.authority
+	}
+	// The proxy gets one address to try, and IPv4 is the likelier to work.
+	addr := r.addrs[max(slices.IndexFunc(r.addrs, netip.Addr.Is4), 0)]
+	return netip.AddrPortFrom(addr, r.port).String()
 }
 
 // ProxyFailure returns an error if a response is the proxy's own, and so says nothing of the receiver.

@@ -66,6 +66,13 @@ func isInvisible(r rune) bool {
 	return unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
 }
 
+func isUnprintable(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r <= ' ' || r > '~'
+	}
+	return isInvisible(r) || unicode.IsControl(r)
+}
+
 func checkLength(characters int) error {
 	if characters > domain.MaxURLLength {
 		return refuse(domain.CodeURLInvalid, "must be at most %d characters", domain.MaxURLLength).
@@ -78,7 +85,7 @@ func checkCharacters(raw string) error {
 	switch {
 	case !utf8.ValidString(raw):
 		return refuse(domain.CodeURLInvalid, "must be UTF-8").WithText("error.url_invisible")
-	case strings.ContainsFunc(raw, func(r rune) bool { return isInvisible(r) || unicode.IsControl(r) }):
+	case strings.ContainsFunc(raw, isUnprintable):
 		return refuse(domain.CodeURLInvalid,
 			"must not hold spaces, line breaks or invisible characters; write a space as %%20").
 			WithText("error.url_invisible")
@@ -140,17 +147,26 @@ func normalHost(host string) (string, error) {
 
 // asciiName returns a host name as DNS spells it, keeping a final dot.
 func asciiName(host string) (string, bool) {
-	name, err := hostNames.ToASCII(host)
+	name := host
+	var err error
+	// A saved URL is parsed for each attempt, and IDNA would leave nearly all as they are.
+	if strings.ContainsFunc(host, isForeignToNames) || strings.Contains(host, "xn--") {
+		name, err = hostNames.ToASCII(host)
+	}
 	bare := strings.TrimSuffix(name, ".")
-	if err != nil || len(bare) > 253 {
+	if err != nil || len(bare) > 253 || strings.ContainsFunc(name, isForeignToNames) {
 		return "", false
 	}
 	for label := range strings.SplitSeq(bare, ".") {
-		if label == "" || len(label) > 63 || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		if label == "" || len(label) > 63 {
 			return "", false
 		}
 	}
 	return name, true
+}
+
+func isForeignToNames(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_' && r != '.'
 }
 
 // endsInNumber finds the names that some resolvers read as IPv4: 127.1, 2130706433, 0x7f.0.0.1.
@@ -163,16 +179,12 @@ func endsInNumber(name string) bool {
 	return strings.Trim(label, "0123456789") == ""
 }
 
-// requestURL makes net/http write the path and query as they were saved.
-func (t target) requestURL() *url.URL {
-	path, query, hasQuery := strings.Cut(escapeNonASCII(t.resource), "?")
-	request := &url.URL{Scheme: t.scheme, Host: t.authority, Opaque: path, RawQuery: query, ForceQuery: hasQuery}
-	if strings.HasPrefix(path, "//") {
-		// As Opaque this would be taken for a host.
-		request.Opaque, request.RawPath = "", path
-		request.Path, _ = url.PathUnescape(path) // checked by parseTarget
+// requestURI is the path and query as they were saved. parseTarget has refused what could break a request line.
+func (t target) requestURI() string {
+	if !strings.HasPrefix(t.resource, "/") {
+		return "/" + escapeNonASCII(t.resource)
 	}
-	return request
+	return escapeNonASCII(t.resource)
 }
 
 // escapeNonASCII does as browsers do, since a request line can hold only ASCII.

@@ -3,8 +3,8 @@ package webhook
 import (
 	"context"
 	"encoding/base64"
-	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
@@ -58,12 +58,11 @@ func (x *exchange) basic(username, password string) string {
 	return encoded
 }
 
-// authorized takes the place of an event's own Authorization. It copies the header,
-// which the transport may still be reading for a request that was answered early.
+// authorized takes the place of an event's own Authorization.
 func (r request) authorized(value string) request {
-	r.header = maps.Clone(r.header)
-	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return strings.EqualFold(name, "Authorization") })
-	r.header["Authorization"] = []string{value}
+	const name = "Authorization"
+	others := slices.DeleteFunc(slices.Clone(r.header), func(field domain.Header) bool { return isNamed(field, name) })
+	r.header = append(others, domain.Header{Name: name, Value: value})
 	return r
 }
 

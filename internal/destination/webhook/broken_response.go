@@ -2,13 +2,11 @@ package webhook
 
 import (
 	"bufio"
-	"bytes"
-	"net"
 	"net/http"
 	"net/textproto"
 	"regexp"
 	"strconv"
-	"sync"
+	"strings"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/egress"
@@ -17,45 +15,17 @@ import (
 // maxRecordedBytes leaves room for an interim answer before the status line.
 const maxRecordedBytes = 2 << 10
 
-// recordingConn keeps the start of the current response, since net/http
-// gives nothing of one that breaks its rules, not even the status.
-type recordingConn struct {
-	net.Conn
-	mu    sync.Mutex
-	start []byte
-}
-
-func (c *recordingConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.start = append(c.start, p[:min(n, maxRecordedBytes-len(c.start))]...)
-	return n, err
-}
-
-func (c *recordingConn) forget() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.start = c.start[:0]
-}
-
-func (c *recordingConn) recorded() []byte {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return bytes.Clone(c.start)
-}
-
 // brokenResponse is the error of a response that began in time, and that net/http gave up on.
 type brokenResponse struct {
 	cause error
-	start []byte
+	start string
 }
 
 func (b *brokenResponse) Error() string { return "reading the response: " + b.cause.Error() }
 
 // outcome lets the status decide, if there is one: a receiver that said 200 has taken the event.
 func (b *brokenResponse) outcome() (domain.Outcome, http.Header) {
-	status, header := readHead(b.start)
+	status, header := salvageHead(b.start)
 	fault := egress.Unreadable(b.cause)
 	var outcome domain.Outcome
 	switch {
@@ -74,9 +44,9 @@ func (b *brokenResponse) outcome() (domain.Outcome, http.Header) {
 
 var statusLine = regexp.MustCompile(`^HTTP/\d(?:\.\d)? +([1-9]\d\d)\s`)
 
-// readHead returns the first status that is not an interim one, or 0, and the headers up to the first bad one.
-func readHead(start []byte) (int, http.Header) {
-	reader := bufio.NewReader(bytes.NewReader(start))
+// salvageHead returns the first status that is not an interim one, or 0, and the headers up to the first bad one.
+func salvageHead(start string) (int, http.Header) {
+	reader := bufio.NewReader(strings.NewReader(start))
 	for {
 		line, _ := reader.ReadString('\n')
 		match := statusLine.FindStringSubmatch(line)

@@ -9,16 +9,16 @@ import (
 )
 
 const (
-	sharedIdleConns = 2048
+	usualIdleConnections = 2048
 	// Endpoints with TLS settings have a client each. Its TLS sessions outlast its idle connections.
 	mostOwnClients = 1024
-	ownIdleConns   = 64
 	ownClientIdle  = 10 * time.Minute
 )
 
 // clients keeps apart the connections, TLS sessions and trust of endpoints that have their own TLS settings.
 type clients struct {
 	dialer *egress.Dialer
+	pool   *pool
 	shared *client
 	own    *perEndpoint[*ownClient]
 }
@@ -29,13 +29,14 @@ type ownClient struct {
 }
 
 func newClients(dialer *egress.Dialer) *clients {
+	pool := newPool(usualIdleConnections)
 	return &clients{
 		dialer: dialer,
-		shared: newClient(dialer, dialer.TLSConfig(), sharedIdleConns),
+		pool:   pool,
+		shared: newClient(dialer, dialer.TLSConfig(), pool),
 		own: newPerEndpoint(mostOwnClients, ownClientIdle, func(dropped *ownClient) {
 			if c, err := dropped.get(); err == nil {
-				// Closing a TLS connection writes to it, and so may wait.
-				go c.closeIdle()
+				c.idle.closeAll()
 			}
 		}),
 	}
@@ -52,12 +53,12 @@ func (c *clients) of(endpoint *domain.Endpoint) (*client, error) {
 			if err != nil {
 				return nil, err
 			}
-			return newClient(c.dialer, config, ownIdleConns), nil
+			return newClient(c.dialer, config, c.pool), nil
 		})}
 	}).get()
 }
 
 func (c *clients) closeIdle() {
-	c.shared.closeIdle()
+	c.pool.closeIdle()
 	c.own.clear()
 }

@@ -45,8 +45,7 @@ func TestConnectionsAreReused(t *testing.T) {
 		}
 		senders.Wait()
 	}
-	// On a busy machine net/http gives up on pooling the odd connection.
-	if got := dials.Load(); got > parallel*3/2 {
+	if got := dials.Load(); got != parallel {
 		t.Errorf("two rounds of %d requests made %d connections", parallel, got)
 	}
 }
@@ -74,7 +73,7 @@ func TestStaleConnectionGetsExactlyOneResend(t *testing.T) {
 					}
 				}
 			}))
-			// This header would make net/http add resends of its own, given the chance.
+			// Some clients take this header as leave to add resends of their own.
 			message.endpoint.Headers = map[string]string{"Idempotency-Key": "k"}
 			for _, want := range c.want {
 				r.sendMessage(message, want)

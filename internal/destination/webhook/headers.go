@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,30 +40,38 @@ func (s Signer) Headers(endpoint *domain.Endpoint, message domain.Message) []dom
 	if endpoint.Type.IsBroker() {
 		return s.SignedHeaders(endpoint, message)
 	}
-	return slices.Concat([]domain.Header{
-		{Name: "Content-Type", Value: message.Encoding.ContentType()},
-		{Name: "User-Agent", Value: s.userAgent},
-	}, s.SignedHeaders(endpoint, message))
+	const usualCount = 8
+	headers := append(make([]domain.Header, 0, usualCount+len(endpoint.Headers)+len(message.Headers)),
+		domain.Header{Name: "Content-Type", Value: message.Encoding.ContentType()},
+		domain.Header{Name: "User-Agent", Value: s.userAgent},
+	)
+	return s.appendSigned(headers, endpoint, message)
 }
 
 // SignedHeaders returns what a message carries to every type of destination: our six headers and, if the endpoint
 // asks for them, its legacy signature and the three of Standard Webhooks.
 // With --forward-trace, the trace comes with them.
 func (s Signer) SignedHeaders(endpoint *domain.Endpoint, message domain.Message) []domain.Header {
+	return s.appendSigned(nil, endpoint, message)
+}
+
+func (s Signer) appendSigned(
+	headers []domain.Header, endpoint *domain.Endpoint, message domain.Message,
+) []domain.Header {
 	timestamp := strconv.FormatInt(message.At.Unix(), 10)
 	secrets := endpoint.Secrets.Live(message.At).Values()
 	signatures := make([]string, len(secrets))
 	for i, secret := range secrets {
 		signatures[i] = webhook.Sign(secret, message.At, message.Body)
 	}
-	headers := []domain.Header{
+	headers = append(headers, []domain.Header{
 		{Name: s.names.event, Value: message.Event},
 		{Name: s.names.eventID, Value: message.EventID},
 		{Name: s.names.deliveryID, Value: message.DeliveryID},
 		{Name: s.names.attempt, Value: strconv.Itoa(message.Attempt)},
 		{Name: s.names.timestamp, Value: timestamp},
 		{Name: s.names.signature, Value: strings.Join(signatures, ",")},
-	}
+	}...)
 	if legacy := endpoint.LegacySignature; legacy.Scheme != "" {
 		signature := legacySignature(legacy.Scheme, secrets, timestamp, message.Body)
 		headers = append(headers, domain.Header{Name: legacy.Header, Value: signature})
@@ -101,35 +108,23 @@ func standardSignatures(secrets []string, message domain.Message, timestamp stri
 	return strings.Join(signatures, " ")
 }
 
-// requestHeader fills the map directly, because Header.Set would change the letter case.
-func (s Signer) requestHeader(endpoint *domain.Endpoint, message domain.Message) http.Header {
-	own := s.Headers(endpoint, message)
-	header := make(http.Header, len(own)+len(endpoint.Headers))
-	values := make([]string, len(own))
-	for i, field := range own {
-		values[i] = field.Value
-		header[field.Name] = values[i : i+1 : i+1]
-	}
+// requestHeader is Headers with the endpoint's and the event's own.
+func (s Signer) requestHeader(endpoint *domain.Endpoint, message domain.Message) []domain.Header {
+	header := s.Headers(endpoint, message)
+	// Saving refuses a clash with ours, but the header prefix may have changed since.
 	for name, value := range endpoint.Headers {
-		// Saving refuses a clash, but the header prefix may have changed since.
-		clashes := func(field domain.Header) bool { return strings.EqualFold(field.Name, name) }
-		if !slices.ContainsFunc(own, clashes) {
-			header[name] = []string{value}
-		}
+		header = appendNew(header, name, value)
 	}
 	for name, value := range message.Headers {
-		if !holdsName(header, name) {
-			header[name] = []string{value}
-		}
+		header = appendNew(header, name, value)
 	}
 	return header
 }
 
-func holdsName(header http.Header, name string) bool {
-	for present := range header {
-		if strings.EqualFold(present, name) {
-			return true
-		}
+// appendNew leaves a name that is taken as it is.
+func appendNew(header []domain.Header, name, value string) []domain.Header {
+	if slices.ContainsFunc(header, func(field domain.Header) bool { return isNamed(field, name) }) {
+		return header
 	}
-	return false
+	return append(header, domain.Header{Name: name, Value: value})
 }

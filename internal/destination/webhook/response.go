@@ -33,8 +33,7 @@ func statusOutcome(status int, header http.Header) domain.Outcome {
 func readResponse(response *http.Response) domain.Outcome {
 	defer response.Body.Close()
 	outcome := statusOutcome(response.StatusCode, response.Header)
-	// After a 101 the body is the bare connection, which no deadline covers.
-	if response.Body == http.NoBody || response.StatusCode == http.StatusSwitchingProtocols {
+	if response.Body == http.NoBody {
 		return outcome
 	}
 	start := readExcerpt(response.Body)

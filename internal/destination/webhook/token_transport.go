@@ -38,9 +38,10 @@ func (t *tokenTransport) post(asked *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	t.token.route.Store(&route)
-	header := asked.Header.Clone()
-	header.Set("User-Agent", t.userAgent)
-	header.Set("Accept", "application/json")
+	header := []domain.Header{{Name: "User-Agent", Value: t.userAgent}, {Name: "Accept", Value: "application/json"}}
+	for name := range asked.Header {
+		header = appendNew(header, name, asked.Header.Get(name))
+	}
 	response, err := t.client.post(asked.Context(), route, request{t.endpoint.WorkspaceID, header, body})
 	if _, isBroken := errors.AsType[*brokenResponse](err); isBroken {
 		return nil, badTokenAnswer(domain.DetailNoToken)
