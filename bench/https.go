@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/zapyflow/zapyflow/internal/testkit/dnstest"
 	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
@@ -14,7 +15,11 @@ type httpsHosts struct {
 	port int
 }
 
-const receiverDomain = ".receivers.test"
+const (
+	receiverDomain = ".receivers.test"
+	// usualTTL is what load balancers in the cloud commonly give.
+	usualTTL = time.Minute
+)
 
 func hostName(endpoint int) string { return fmt.Sprint("hooks", endpoint, receiverDomain) }
 
@@ -22,6 +27,7 @@ func (h *httpsHosts) start(r *receiver) (err error) {
 	if h.dns, err = dnstest.Start(); err != nil {
 		return err
 	}
+	h.dns.SetTTL(usualTTL)
 	for endpoint := range standardEndpoints {
 		h.dns.Set(hostName(endpoint), "127.0.0.1")
 	}

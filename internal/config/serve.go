@@ -47,6 +47,7 @@ type Serve struct {
 	DisableGrace   time.Duration   `group:"Sending" type:"duration" default:"0" help:"How long failures must have gone on before they disable."`
 	WarnAfter      time.Duration   `group:"Sending" type:"duration" default:"1h" help:"Warn of an endpoint that has been failing for this long; 0 is off."`
 	MaxInFlight    int             `group:"Sending" type:"count" default:"4096" help:"Requests under way at once on this node."`
+	Pools          `group:"Sending"`
 	Headers        `group:"Sending"`
 	Trust          `group:"Sending"`
 	ProxyURL       *url.URL `group:"Sending" type:"proxy-url" placeholder:"URL" help:"An HTTP proxy that deliveries go through."`

@@ -94,7 +94,7 @@ func TestBadValueNamesItsFlagAndNoSecret(t *testing.T) {
 		"header-prefix=X Acme", "header-prefix=Webhook", "brand-name=A\nB", "mail-from=nobody",
 		"manage-url=javascript:alert(1)",
 		"no-proxy=example.com:443", "no-proxy=example.com", "proxy-resolves=true", "smtp-helo=two words",
-		"log-level=loud", "log-format=xml",
+		"max-idle-connections=0", "max-tls-sessions=all", "log-level=loud", "log-format=xml",
 	} {
 		t.Run(given, func(t *testing.T) {
 			name, value, _ := strings.Cut(given, "=")

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"net"
@@ -21,13 +22,16 @@ type Options struct {
 	Proxy   Proxy
 	// Network opens every TCP connection. It is nil for this machine's network.
 	Network DialFunc
+	// TLSSessions is how many hosts' sessions a TLSConfig keeps. 0 gives a modest number.
+	TLSSessions int
 }
 
 // Dialer connects to addresses that the guard has judged. It is safe for concurrent use.
 type Dialer struct {
-	guard   *Guard
-	rootCAs *x509.CertPool
-	network DialFunc
+	guard    *Guard
+	rootCAs  *x509.CertPool
+	network  DialFunc
+	sessions int
 	// proxy is nil when there is none.
 	proxy *proxy
 
@@ -44,6 +48,7 @@ func NewDialer(options Options) *Dialer {
 		_, _ = x509.SystemCertPool()
 	}
 	d := &Dialer{guard: options.Guard, rootCAs: options.RootCAs, network: options.Network}
+	d.sessions = cmp.Or(options.TLSSessions, usualSessions)
 	d.monitor, d.wake = newMonitor(time.Now), periodic.NewSignal()
 	if d.network == nil {
 		d.network = dialTCP
@@ -70,16 +75,13 @@ func dialTCP(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
 	return dialer.DialContext(ctx, "tcp", to.String())
 }
 
-// Route looks a URL's host up, and judges the URL and every address.
+// Route looks a URL's host up, unless an answer is still within its TTL, and judges the URL and every address.
 func (d *Dialer) Route(ctx context.Context, rawURL string) (Route, error) {
 	to, err := d.guard.target(rawURL)
 	if err != nil {
 		return Route{}, err
 	}
-	if to.fixed == nil {
-		defer d.doubtIfSlow(resolverOnly).Stop()
-	}
-	addrs, err := d.guard.resolve(ctx, to)
+	addrs, err := d.addressesOf(ctx, to)
 	if err != nil {
 		return Route{}, err
 	}
@@ -88,6 +90,18 @@ func (d *Dialer) Route(ctx context.Context, rawURL string) (Route, error) {
 		route = d.proxy.apply(route)
 	}
 	return route, nil
+}
+
+// addressesOf is the only use of kept answers, so saving a URL and the probes always ask.
+func (d *Dialer) addressesOf(ctx context.Context, to target) ([]netip.Addr, error) {
+	if to.fixed != nil {
+		return to.fixed, nil
+	}
+	if addrs := d.guard.resolver.recall(to.host); addrs != nil {
+		return addrs, d.guard.judge(addrs, to.port)
+	}
+	defer d.doubtIfSlow(resolverOnly).Stop()
+	return d.guard.resolve(ctx, to)
 }
 
 // RouteTo is Route for a protocol other than HTTP. As for HTTPS, a proxy is asked for a tunnel.

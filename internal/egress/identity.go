@@ -15,7 +15,7 @@ const sessionsOfOne = 8
 // Neither the result nor a connection made with it may serve another endpoint.
 func (d *Dialer) TLSConfigFor(own *domain.TLS) (*tls.Config, error) {
 	config := d.TLSConfig()
-	config.ClientSessionCache = tls.NewLRUClientSessionCache(sessionsOfOne)
+	config.ClientSessionCache = newSessionCache(sessionsOfOne)
 	if own == nil {
 		return config, nil
 	}

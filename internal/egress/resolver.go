@@ -21,13 +21,14 @@ const shortageMemory = time.Second
 // familyPatience is how long a look-up waits for both A and AAAA before it makes do with one of them.
 const familyPatience = 400 * time.Millisecond
 
-// resolver keeps no answers. Concurrent look-ups of one name share their queries.
+// resolver always asks, and leaves its answers in kept. Concurrent look-ups of one name share their queries.
 type resolver struct {
 	// server is empty for the system's.
 	server   string
 	lookup   func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	routable func(netip.Addr) bool
 	queries  atomic.Pointer[net.Resolver]
+	kept     *answers
 	// Package net turns a failed socket call into plain text, or hides it behind
 	// the other address family's "no such host", so it is noted as it happens.
 	lastShortage atomic.Pointer[shortage]
@@ -43,13 +44,36 @@ type shortage struct {
 }
 
 func newResolver(server string) *resolver {
-	r := &resolver{server: server, routable: hasRoute, used: periodic.NewSignal()}
+	r := &resolver{server: server, routable: hasRoute, kept: newAnswers(), used: periodic.NewSignal()}
 	r.baseline.presumed = server != ""
 	r.startAfresh()
-	r.lookup = func(ctx context.Context, network, host string) ([]netip.Addr, error) {
-		return r.queries.Load().LookupNetIP(ctx, network, host)
-	}
+	r.lookup = r.ask
 	return r
+}
+
+// ask keeps only what was asked for both families, and so nothing of a probe.
+func (r *resolver) ask(ctx context.Context, network, name string) ([]netip.Addr, error) {
+	if network != "ip" {
+		return r.queries.Load().LookupNetIP(ctx, network, name)
+	}
+	askedAt := r.kept.now()
+	ctx, watch := watchTTL(ctx)
+	addrs, err := r.queries.Load().LookupNetIP(ctx, network, name)
+	if ttl, known := watch.ttl(); known {
+		r.kept.replace(name, addrs, askedAt, ttl)
+	}
+	return addrs, err
+}
+
+// recall returns the addresses of an answer that is still within its TTL, or nil.
+func (r *resolver) recall(host string) []netip.Addr { return r.kept.get(r.nameOf(host)) }
+
+func (r *resolver) nameOf(host string) string {
+	if r.server == "" {
+		return host
+	}
+	// The system's search domains belong to the system's resolver.
+	return rooted(host)
 }
 
 // startAfresh keeps later look-ups from joining the queries that are under way.
@@ -64,26 +88,18 @@ func (r *resolver) dial(ctx context.Context, network, server string) (net.Conn, 
 	if IsShortage(err) {
 		r.lastShortage.Store(&shortage{time.Now(), err})
 	}
-	return conn, err
+	return watchQuestion(ctx, conn), err
 }
 
 // resolve fails with a *failure, or with the shortage that kept it from asking.
 func (r *resolver) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
-	name := host
-	if r.server != "" {
-		// The system's search domains belong to the system's resolver.
-		name = rooted(name)
-	}
 	started := time.Now()
-	addrs, err := r.lookUpAnyFamily(ctx, name)
+	addrs, err := r.lookUpAnyFamily(ctx, r.nameOf(host))
 	if replyOf(err) != replyNone {
 		r.baseline.heard()
 	}
 	if err == nil {
-		for i, addr := range addrs {
-			addrs[i] = addr.Unmap()
-		}
-		return addrs, nil
+		return unmapped(addrs), nil
 	}
 	if last := r.lastShortage.Load(); last != nil && started.Sub(last.at) < shortageMemory {
 		return nil, last.err

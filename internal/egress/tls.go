@@ -13,13 +13,13 @@ import (
 	"github.com/zapyflow/zapyflow/internal/domain"
 )
 
-const cachedSessions = 1024
+const usualSessions = 1024
 
 // TLSConfig returns new settings for DialTLS, with a session cache of their own.
 func (d *Dialer) TLSConfig() *tls.Config {
 	return &tls.Config{
 		RootCAs:            d.rootCAs,
-		ClientSessionCache: tls.NewLRUClientSessionCache(cachedSessions),
+		ClientSessionCache: newSessionCache(d.sessions),
 		// IIS and Apache renegotiate once they have seen the path, and may do so for every request.
 		Renegotiation: tls.RenegotiateFreelyAsClient,
 	}

@@ -139,11 +139,15 @@ func (s *Server) assemble(ctx context.Context) error {
 	}
 	guard := egress.NewGuard(policy)
 	proxy := egress.Proxy{URL: cfg.ProxyURL, Resolves: cfg.ProxyResolves, Except: cfg.NoProxy}
-	s.dialer = egress.NewDialer(egress.Options{Guard: guard, RootCAs: roots, Proxy: proxy})
+	pools := cfg.SizedPools()
+	s.log.Debug("pools sized", "idle_connections", pools.MaxIdleConnections, "tls_sessions", pools.MaxTLSSessions)
+	s.dialer = egress.NewDialer(egress.Options{
+		Guard: guard, RootCAs: roots, Proxy: proxy, TLSSessions: pools.MaxTLSSessions,
+	})
 	s.metrics = metrics.New(s.store, now)
 	s.assembleTracer()
 	s.sender = webhook.New(webhook.Options{
-		Tracer: s.tracer,
+		Tracer: s.tracer, IdleConnections: pools.MaxIdleConnections,
 		Dialer: s.dialer, Timeout: cfg.AttemptTimeout, HeaderPrefix: cfg.HeaderPrefix,
 		UserAgent: userAgent(cfg.BrandName, s.options.Version), OnToken: s.metrics.CountTokens(),
 	})

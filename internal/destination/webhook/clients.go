@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -28,8 +29,8 @@ type ownClient struct {
 	get func() (*client, error)
 }
 
-func newClients(dialer *egress.Dialer) *clients {
-	pool := newPool(usualIdleConnections)
+func newClients(dialer *egress.Dialer, idleConnections int) *clients {
+	pool := newPool(cmp.Or(idleConnections, usualIdleConnections))
 	return &clients{
 		dialer: dialer,
 		pool:   pool,

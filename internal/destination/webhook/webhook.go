@@ -22,6 +22,8 @@ type Options struct {
 	// Timeout runs from the DNS look-up to the last byte read. An endpoint may have its own.
 	Timeout                 time.Duration
 	HeaderPrefix, UserAgent string
+	// IdleConnections is how many are kept, for all endpoints together. 0 gives a modest number.
+	IdleConnections int
 	// OnToken, unless nil, hears of each request for an OAuth2 token.
 	OnToken func(granted bool)
 	// Tracer is nil when traces are off.
@@ -49,7 +51,7 @@ func New(options Options) *Destination {
 	return &Destination{
 		Signer:   signer,
 		timeouts: timeouts{usual: cmp.Or(options.Timeout, domain.DefaultAttemptTimeout)},
-		clients:  newClients(options.Dialer),
+		clients:  newClients(options.Dialer, options.IdleConnections),
 		tokens:   newPerEndpoint(mostTokens, tokenIdle, func(*tokenSource) {}),
 		onToken:  options.OnToken,
 		now:      time.Now,

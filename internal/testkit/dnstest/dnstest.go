@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/miekg/dns"
 )
@@ -19,9 +20,14 @@ type Server struct {
 	queries      atomic.Int64
 	// ignored is the type of the questions that get no answer, or 0.
 	ignored atomic.Uint32
+	// failed is the type of the questions that get SERVFAIL, or 0.
+	failed   atomic.Uint32
+	ttl      atomic.Uint32
+	needsTCP atomic.Bool
 
-	mu    sync.RWMutex
-	names map[string][]netip.Addr
+	mu      sync.RWMutex
+	names   map[string][]netip.Addr
+	aliases map[string]*dns.CNAME
 }
 
 // Start serves on a free UDP port.
@@ -30,7 +36,7 @@ func Start() (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{names: map[string][]netip.Addr{}}
+	s := &Server{names: map[string][]netip.Addr{}, aliases: map[string]*dns.CNAME{}}
 	started := make(chan error, 2)
 	s.server = &dns.Server{PacketConn: conn, Handler: dns.HandlerFunc(s.answer)}
 	s.server.NotifyStartedFunc = func() { started <- nil }
@@ -63,6 +69,34 @@ func (s *Server) Set(name string, addrs ...string) {
 	s.names[dns.CanonicalName(name)] = parsed
 }
 
+// SetTTL gives every address a TTL. At first it is 0, so that each change is seen at once.
+func (s *Server) SetTTL(ttl time.Duration) { s.ttl.Store(uint32(ttl.Seconds())) }
+
+// SetAlias makes a name stand for another, with a TTL of its own.
+func (s *Server) SetAlias(name, target string, ttl time.Duration) {
+	name = dns.CanonicalName(name)
+	header := dns.RR_Header{Name: name, Rrtype: dns.TypeCNAME, Class: dns.ClassINET, Ttl: uint32(ttl.Seconds())}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.aliases[name] = &dns.CNAME{Hdr: header, Target: dns.CanonicalName(target)}
+}
+
+// RequireTCP truncates every answer over UDP, and serves the same port over TCP until the test ends.
+// It reports false if something else has that port.
+func (s *Server) RequireTCP(t testing.TB) bool {
+	listener, err := net.Listen("tcp", s.Addr())
+	if err != nil {
+		return false
+	}
+	t.Cleanup(func() { listener.Close() })
+	go func() { _ = dns.ActivateAndServe(listener, nil, dns.HandlerFunc(s.answer)) }() // ends with the listener
+	s.needsTCP.Store(true)
+	return true
+}
+
+// Fail answers every question of a type, "A" or "AAAA", with SERVFAIL. "" ends that.
+func (s *Server) Fail(recordType string) { s.failed.Store(uint32(dns.StringToType[recordType])) }
+
 // SetDown makes every query fail with SERVFAIL, or ends that.
 func (s *Server) SetDown(down bool) { s.down.Store(down) }
 
@@ -87,18 +121,25 @@ func (s *Server) answer(w dns.ResponseWriter, query *dns.Msg) {
 	if s.silent.Load() || uint32(question.Qtype) == s.ignored.Load() {
 		return
 	}
+	reply := new(dns.Msg).SetReply(query)
+	reply.Authoritative, reply.RecursionAvailable, reply.Compress = true, true, true
+	header := dns.RR_Header{Name: question.Name, Rrtype: question.Qtype, Class: dns.ClassINET, Ttl: s.ttl.Load()}
 	s.mu.RLock()
-	addrs := s.names[dns.CanonicalName(question.Name)]
+	if alias := s.aliases[dns.CanonicalName(question.Name)]; alias != nil {
+		reply.Answer, header.Name = []dns.RR{alias}, alias.Target
+	}
+	addrs := s.names[dns.CanonicalName(header.Name)]
 	s.mu.RUnlock()
 
-	reply := new(dns.Msg).SetReply(query)
-	reply.Authoritative, reply.RecursionAvailable = true, true
-	if zone := s.brokenZone.Load(); s.down.Load() || zone != nil && dns.IsSubDomain(*zone, question.Name) {
+	zone := s.brokenZone.Load()
+	switch {
+	case s.down.Load(), uint32(question.Qtype) == s.failed.Load(), zone != nil && dns.IsSubDomain(*zone, question.Name):
 		reply.Rcode, addrs = dns.RcodeServerFailure, nil
-	} else if addrs == nil {
+	case s.needsTCP.Load() && w.LocalAddr().Network() == "udp":
+		reply.Truncated, addrs = true, nil
+	case addrs == nil:
 		reply.Rcode = dns.RcodeNameError
 	}
-	header := dns.RR_Header{Name: question.Name, Rrtype: question.Qtype, Class: dns.ClassINET}
 	for _, addr := range addrs {
 		if question.Qtype == dns.TypeA && addr.Is4() {
 			reply.Answer = append(reply.Answer, &dns.A{Hdr: header, A: addr.AsSlice()})
