@@ -55,7 +55,7 @@ func (h *tenantHosts) count(state tls.ConnectionState) error {
 }
 
 // measureTenants sends to every tenant in turn, as a billing run does. No traffic is harder on a pool, since no
-// host is busier than another. It then does the same for a quarter of them, which need a quarter of the open files.
+// host is busier than another. A quarter of them go first, who need only a quarter of the open files.
 func measureTenants(m *measurement) {
 	tenants := m.scaled(40_000)
 	hosts := m.startTenantHosts(tenants)
@@ -64,7 +64,7 @@ func measureTenants(m *measurement) {
 	few := m.warm(m.standard(m.createEndpoints(m.start().Client, endpointSet{name: "few", origin: m.hosts.origin})))
 	quarter := *all
 	quarter.routes = max(tenants/4, 1)
-	for _, to := range []*endpointSet{all, &quarter} {
+	for _, to := range []*endpointSet{&quarter, all} {
 		round := m.standard(to)
 		round.events = to.routes
 		m.compareTenants(commas(to.routes)+" hosts in turn", hosts, round, few)
