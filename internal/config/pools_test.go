@@ -18,7 +18,7 @@ func TestPoolsFollowTheMachine(t *testing.T) {
 		"very few files":    {machine{1024, gib}, nil, Pools{128, 8192}},
 		"next to nothing":   {machine{4, 1}, nil, Pools{1, 1}},
 		"more under way":    {machine{20_000, 16 * gib}, []string{"--max-in-flight=12000"}, Pools{6000, 131_072}},
-		"ports for a proxy": {machine{65_536, 16 * gib}, []string{"--proxy-url=http://proxy:3128"}, Pools{8192, 131_072}},
+		"ports for a proxy": {machine{65_536, 16 * gib}, []string{"--proxy-url=http://p:3128"}, Pools{8192, 131_072}},
 		"given": {
 			machine{1024, gib}, []string{"--max-idle-connections=50000", "--max-tls-sessions=7"}, Pools{50_000, 7},
 		},

@@ -52,7 +52,8 @@ func (r *answersRig) wantFailure(url string, want domain.Reason) {
 }
 
 func TestAnswerIsKeptForItsTTL(t *testing.T) {
-	for ttl, kept := range map[time.Duration]time.Duration{0: 0, 5 * time.Second: 5 * time.Second, time.Hour: maxAnswerAge} {
+	const short = 5 * time.Second
+	for ttl, kept := range map[time.Duration]time.Duration{0: 0, short: short, time.Hour: maxAnswerAge} {
 		r := newAnswersRig(t, ttl)
 		r.wantRoute("127.0.0.1")
 		r.dns.Set(keptHost, "127.0.0.2")

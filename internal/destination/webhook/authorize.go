@@ -61,8 +61,8 @@ func (x *exchange) basic(username, password string) string {
 // authorized takes the place of an event's own Authorization.
 func (r request) authorized(value string) request {
 	const name = "Authorization"
-	others := slices.DeleteFunc(slices.Clone(r.header), func(field domain.Header) bool { return isNamed(field, name) })
-	r.header = append(others, domain.Header{Name: name, Value: value})
+	r.header = slices.DeleteFunc(slices.Clone(r.header), func(field domain.Header) bool { return isNamed(field, name) })
+	r.header = append(r.header, domain.Header{Name: name, Value: value})
 	return r
 }
 

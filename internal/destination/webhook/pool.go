@@ -21,7 +21,7 @@ const (
 //
 // When more receivers take turns than it has room for, closing the least recently used connection would always close
 // the one that is needed next. So most of the room is for residents, which a new connection joins only while there is
-// a vacancy. Otherwise it waits among the newcomers, and takes the place of the longest idle resident once it is reused.
+// a vacancy. Otherwise it waits among the newcomers, and replaces the longest idle resident once it is reused.
 type pool struct {
 	most, mostResidents int
 
