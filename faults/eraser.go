@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
@@ -24,42 +23,28 @@ func personalID(person, event int) string { return fmt.Sprintf("person-%d-%d", p
 
 func personalBody(id string) string { return `{"of":"` + id + `"}` }
 
-// erase keeps publishing a person's events, and erasing them while they are being sent.
-func (r *run) erase(ctx, stop context.Context) error {
-	random := rand.New(rand.NewPCG(r.Seed, 2000))
+// erase publishes a person's events, and erases them while they are being sent.
+func (r *run) erase(ctx context.Context, person int) error {
 	in := func(call func(client.Workspace) error) error {
 		return r.persist(ctx, func(api *client.Client) error { return call(api.Workspace(erasedWorkspace)) })
 	}
-	err := in(r.setUpErasures)
-	for person := 0; err == nil && stop.Err() == nil; person++ {
-		r.ledger.update(func(history.Tick) { r.ledger.Erasures = append(r.ledger.Erasures, history.Erasure{}) })
-		tag := "person:" + strconv.Itoa(person)
-		if err = in(func(w client.Workspace) error { return publishPerson(w, person, tag) }); err != nil {
-			break
-		}
-		pause(stop, time.Duration(random.Int64N(int64(time.Second))))
-		if err = eraseTag(ctx, in, tag); err != nil {
-			break
-		}
-		r.ledger.update(func(history.Tick) { r.ledger.Erasures[person].DoneAt = time.Now() })
-		err = in(func(w client.Workspace) error { return r.tempt(w, person, tag) })
-		pause(stop, time.Second)
+	r.ledger.update(func(history.Tick) { r.ledger.Erasures = append(r.ledger.Erasures, history.Erasure{}) })
+	tag := "person:" + strconv.Itoa(person)
+	if err := in(func(w client.Workspace) error { return publishPerson(w, person, tag) }); err != nil {
+		return err
 	}
-	return err
+	pause(ctx, time.Duration(r.dice(person, throwErasure)%uint64(time.Second)))
+	if err := eraseTag(ctx, in, tag); err != nil {
+		return err
+	}
+	r.ledger.update(func(history.Tick) { r.ledger.Erasures[person].DoneAt = time.Now() })
+	return in(func(w client.Workspace) error { return r.tempt(w, person, tag) })
 }
 
-func (r *run) setUpErasures(w client.Workspace) error {
-	err := w.Put(client.Owner{})
-	for id, settings := range map[string]client.Settings{
-		"limited": {URL: r.plain.URL, RateLimit: 5},
-		"ordered": {URL: r.plain.URL, Ordered: true},
-		"plain":   {URL: r.plain.URL},
-	} {
-		if err == nil {
-			_, err = w.PutEndpoint(id, settings)
-		}
-	}
-	return err
+func (r *run) setUpErasures(ctx context.Context) error {
+	return r.setUpAside(ctx, erasedWorkspace, personalEvent, map[string]client.Settings{
+		"limited": {RateLimit: 5}, "ordered": {Ordered: true}, "plain": {},
+	})
 }
 
 func publishPerson(w client.Workspace, person int, tag string) error {
@@ -109,20 +94,23 @@ func (r *run) tempt(w client.Workspace, person int, tag string) error {
 	return err
 }
 
-// recordPersonal takes only a fifth attempt, so that retries are always waiting and no delivery fails.
 func (r *run) recordPersonal(request receiver.Request) reply {
 	var person, event int
 	_, idErr := fmt.Sscanf(request.EventID(), "person-%d-%d", &person, &event)
-	signedAt, timeErr := strconv.ParseInt(request.Header.Get("X-ZapyFlow-Timestamp"), 10, 64)
-	if idErr != nil || timeErr != nil || string(request.Body) != personalBody(request.EventID()) {
+	if idErr != nil || signedAt(request).IsZero() || string(request.Body) != personalBody(request.EventID()) {
 		r.ledger.surprise("event %q arrived with the body %q", request.EventID(), request.Body)
 		return http.StatusOK
 	}
 	r.ledger.update(func(history.Tick) {
-		if erasure := &r.ledger.Erasures[person]; signedAt > erasure.LastSignedAt.Unix() {
-			erasure.LastSignedAt = time.Unix(signedAt, 0)
+		if erasure := &r.ledger.Erasures[person]; signedAt(request).After(erasure.LastSignedAt) {
+			erasure.LastSignedAt = signedAt(request)
 		}
 	})
+	return takeLate(request)
+}
+
+// takeLate takes only a fifth attempt, so that retries are always waiting and no delivery fails.
+func takeLate(request receiver.Request) reply {
 	if request.Attempt() < history.MaxAttempts-1 {
 		return http.StatusInternalServerError
 	}

@@ -16,25 +16,28 @@ func (c *cluster) addStandby() (err error) {
 }
 
 // failOver promotes a standby that lacks the primary's last commits, none of which may have been acknowledged.
-func (c *cluster) failOver() error {
-	c.standby.Stop()
+func (r *run) failOver() error {
+	// The log shows commits meanwhile that the failover will lose.
+	r.auditing.Lock()
+	defer r.auditing.Unlock()
+	r.standby.Stop()
 	const cuts = 5
 	for range cuts {
 		// A commit that is cut off while it waits becomes visible, and its publisher's repeat finds it.
-		if err := pgtest.CutConnections(c.postgres.URL()); err != nil {
+		if err := pgtest.CutConnections(r.postgres.URL()); err != nil {
 			return fmt.Errorf("cutting connections: %w", err)
 		}
 		time.Sleep(outage / cuts)
 	}
-	if err := c.postgres.Close(); err != nil {
+	if err := r.postgres.Close(); err != nil {
 		return fmt.Errorf("destroying the primary: %w", err)
 	}
-	if err := c.standby.Promote(); err != nil {
+	if err := r.standby.Promote(); err != nil {
 		return err
 	}
-	c.postgres, c.standby = c.standby, nil
-	for _, link := range c.links {
-		link.MoveTo(c.postgres)
+	r.postgres, r.standby = r.standby, nil
+	for _, link := range r.links {
+		link.MoveTo(r.postgres)
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
@@ -18,28 +20,35 @@ type fault struct {
 	prepare func() error
 	// inject returns once the fault is lifted. victim is a node's place.
 	inject func(victim int) error
-	// outside faults touch neither nodes nor database, and overlap the next fault.
-	outside bool
+	// outside is set if it touches neither nodes nor database. It then overlaps the next faults, but not itself.
+	outside *sync.Mutex
+	// modern faults wait for a finished upgrade: the first release promised nothing about them.
+	modern bool
+	// extra is how many more times it is in each deck after the first. It goes to those that are over quickly.
+	extra int
 }
 
 func (r *run) faultKinds() []fault {
 	kinds := []fault{
-		{name: "kill -9", inject: func(victim int) error { return r.nodes[victim].Restart() }},
-		{name: "SIGTERM", inject: r.terminate},
+		{name: "kill -9", extra: 11, inject: func(victim int) error { return r.nodes[victim].Restart() }},
+		{name: "SIGTERM", extra: 5, inject: r.terminate},
 		{name: "frozen past the lease", inject: func(victim int) error {
-			return hold(lease+time.Second, r.nodes[victim].Freeze, r.nodes[victim].Resume)
+			return r.outlastLease(victim, r.nodes[victim].Freeze, r.nodes[victim].Resume)
 		}},
-		{name: "encryption key replaced", inject: r.rekey},
-		{name: "full disk", inject: r.fillDisk},
-		{name: "no file descriptors", inject: r.useUpDescriptors},
+		{name: "encryption key replaced", modern: true, inject: r.rekey},
+		{name: "full disk", extra: 2, inject: r.fillDisk},
+		{name: "no file descriptors", extra: 3, inject: r.useUpDescriptors},
 		r.egressFault("DNS down", outage, r.dns.SetDown),
 		r.egressFault("DNS silent", 2*attemptTimeout, r.dns.SetSilent),
 		r.egressFault("uplink down", outage, func(down bool) { r.proxy.SetUplink(!down) }),
-		{name: "egress proxy away", inject: func(int) error {
+		{name: "egress proxy away", modern: true, inject: func(int) error {
 			return r.holdEgress(outage, always(r.proxy.Close), r.proxy.Reopen)
 		}},
-		{name: "mail server down", outside: true, inject: func(int) error {
+		{name: "mail server down", outside: new(sync.Mutex), inject: func(int) error {
 			return hold(3*outage, always(r.mail.Down), r.mail.Up)
+		}},
+		{name: "broker killed", modern: true, extra: 2, outside: new(sync.Mutex), inject: func(int) error {
+			return hold(outage/3, always(r.nats().Kill), r.nats().Start)
 		}},
 	}
 	if r.postgres == nil {
@@ -49,22 +58,28 @@ func (r *run) faultKinds() []fault {
 		fault{name: "PostgreSQL restarted", inject: func(int) error {
 			return hold(outage/3, always(r.postgres.Stop), r.postgres.Resume)
 		}},
-		fault{name: "PostgreSQL crashed", inject: func(int) error {
+		fault{name: "PostgreSQL crashed", extra: 2, inject: func(int) error {
 			return hold(0, always(r.postgres.Crash), r.postgres.Resume)
 		}},
-		fault{name: "failover", prepare: r.addStandby, inject: func(int) error { return r.failOver() }},
-		fault{name: "connections cut", inject: func(int) error { return pgtest.CutConnections(r.postgres.URL()) }},
+		fault{name: "failover", modern: true, prepare: r.addStandby, inject: func(int) error { return r.failOver() }},
+		fault{name: "connections cut", extra: 4, inject: func(int) error {
+			return pgtest.CutConnections(r.postgres.URL())
+		}},
 		fault{name: "silent proxy", inject: func(victim int) error {
-			return hold(lease+time.Second, always(r.links[victim].Silence), always(r.links[victim].Resume))
+			return r.outlastLease(victim, always(r.links[victim].Silence), always(r.links[victim].Resume))
 		}},
 	)
 }
 
 // deal draws faults as from a deck that is shuffled whenever it runs out.
 func deal(kinds []fault, count int, random *rand.Rand) (dealt []fault) {
-	for len(dealt) < count {
-		for _, i := range random.Perm(len(kinds)) {
-			dealt = append(dealt, kinds[i])
+	laterDeck := slices.Clone(kinds)
+	for _, kind := range kinds {
+		laterDeck = append(laterDeck, slices.Repeat([]fault{kind}, kind.extra)...)
+	}
+	for deck := kinds; len(dealt) < count; deck = laterDeck {
+		for _, i := range random.Perm(len(deck)) {
+			dealt = append(dealt, deck[i])
 		}
 	}
 	return dealt[:count]
@@ -76,6 +91,17 @@ func hold(length time.Duration, begin, end func() error) error {
 	}
 	time.Sleep(length)
 	return end()
+}
+
+// outlastLease lets some requests meet the silent node, and then keeps the load going on the others.
+func (r *run) outlastLease(victim int, begin, end func() error) error {
+	const unnoticed = 300 * time.Millisecond
+	defer r.shunned.Store(nil)
+	if err := begin(); err != nil {
+		return err
+	}
+	time.Sleep(unnoticed)
+	return hold(lease+time.Second-unnoticed, always(func() { r.shunned.Store(r.nodes[victim]) }), end)
 }
 
 func always(do func()) func() error {

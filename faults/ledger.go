@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,36 +15,71 @@ type ledger struct {
 	mu sync.Mutex
 	history.History
 	clock history.Tick
-	// subscribers are shared by all the events of one workspace and kind.
-	subscribers [workspaces][][]int
+	// plans are in the order of Events.
+	plans []plan
+	// subscribers are shared by all the events of one route.
+	subscribers map[route][]int
+	// done counts work by what it is called in the report.
+	done map[string]int
 
 	acknowledged int
 	// receipts are the acknowledgements that the auditor has yet to find in the log.
 	receipts []receipt
+	// unseen counts the events that no receiver has met.
+	unseen    int
+	auditedTo time.Time
+	// owedFrom is, for each endpoint, the first event that it may still be owed.
+	owedFrom [workspaces * roles]int
 }
 
+// plan is what an event's number does not tell about it.
+type plan struct {
+	submittedMS int64
+	route
+	// seen is set once a receiver has met it.
+	seen bool
+	// labelled events have a tag and a header.
+	labelled bool
+	// deferred events are stored some time after they are acknowledged.
+	deferred bool
+}
+
+func (p plan) submitted() time.Time { return time.UnixMilli(p.submittedMS) }
+
 type receipt struct {
-	number         int
-	createdAt, got time.Time
+	number int
+	// got is when it was acknowledged or last sought, and unfinishedAt a time at which it had not ended.
+	got, unfinishedAt time.Time
 }
 
 func newLedger(chosen settings) *ledger {
-	l := &ledger{History: history.History{Retention: chosen.Retention, Events: make([]history.Event, 0, chosen.Events)}}
-	for e := range endpoint(workspaces * roles) {
-		l.Endpoints = append(l.Endpoints, history.Endpoint{
-			Name: e.id(), Ordered: e.role() == ordered, Steady: e.role() == steady, Named: e.role() == named,
-		})
+	l := &ledger{
+		History: history.History{Retention: chosen.Retention, Events: make([]history.Event, 0, chosen.Events)},
+		plans:   make([]plan, 0, chosen.Events), subscribers: map[route][]int{}, done: map[string]int{},
 	}
-	for workspace := range workspaces {
-		for _, kind := range eventKinds {
-			var places []int
-			for _, subscriber := range kind.subscribers {
-				places = append(places, int(endpointAt(workspace, subscriber)))
-			}
-			l.subscribers[workspace] = append(l.subscribers[workspace], places)
-		}
+	for e := range endpoint(workspaces * roles) {
+		l.Endpoints = append(l.Endpoints, e.inHistory())
 	}
 	return l
+}
+
+// add needs the lock.
+func (l *ledger) add(event history.Event, p plan) {
+	if l.subscribers[p.route] == nil {
+		l.subscribers[p.route] = p.subscribers()
+	}
+	event.Subscribers = l.subscribers[p.route]
+	l.Events, l.plans = append(l.Events, event), append(l.plans, p)
+	l.unseen++
+}
+
+func (l *ledger) plan(number int) (p plan, known bool) {
+	l.update(func(history.Tick) {
+		if known = number < len(l.plans); known {
+			p = l.plans[number]
+		}
+	})
+	return p, known
 }
 
 // update runs a change under the lock, at a moment of its own.
@@ -60,6 +96,31 @@ func (l *ledger) surprise(format string, args ...any) {
 			l.Surprises = append(l.Surprises, fmt.Sprintf(format, args...))
 		}
 	})
+}
+
+func (l *ledger) stray(format string, args ...any) {
+	l.update(func(history.Tick) { l.Strays = append(l.Strays, fmt.Sprintf(format, args...)) })
+}
+
+func (l *ledger) count(work string, more int) { l.update(func(history.Tick) { l.done[work] += more }) }
+
+// owedSince is a time before every event that the endpoint has neither taken nor failed.
+// A recovery reads all its workspace's events of the span, so one from the start of the run would be costly.
+func (l *ledger) owedSince(e endpoint) time.Time {
+	ended := func(d history.Delivery) bool {
+		return d.Endpoint == uint8(e) && (d.Taken > 0 || d.Status == history.Failed)
+	}
+	since := time.Now()
+	l.update(func(history.Tick) {
+		for next := &l.owedFrom[e]; *next < len(l.Events); *next++ {
+			event := &l.Events[*next]
+			if slices.Contains(event.Subscribers, int(e)) && !slices.ContainsFunc(event.Deliveries, ended) {
+				since = l.plans[*next].submitted()
+				return
+			}
+		}
+	})
+	return since
 }
 
 func (l *ledger) acknowledgedCount() (count int) {

@@ -4,40 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
+	"net/http"
 	"time"
 
 	"github.com/zapyflow/zapyflow/faults/history"
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
 )
-
-const probeWorkspace = "probes"
-
-func (r *run) setUp() error {
-	api := r.nodes[0].Client
-	put := func(workspace, id string, settings client.Settings) error {
-		err := api.Workspace(workspace).Put(client.Owner{Name: workspace, Email: workspace + "@owner.test"})
-		if err == nil {
-			_, err = api.Workspace(workspace).PutEndpoint(id, settings)
-		}
-		return err
-	}
-	for e := range endpoint(workspaces * roles) {
-		settings := client.Settings{URL: r.urlOf(e, 0), Secret: r.secret(e, 0), Ordered: e.role() == ordered}
-		for _, kind := range eventKinds {
-			if slices.Contains(kind.subscribers, e.role()) {
-				settings.EventTypes = append(settings.EventTypes, kind.name)
-			}
-		}
-		if e.role() == leaving {
-			settings.EventTypes = append(settings.EventTypes, farewellEvent)
-		}
-		if err := put(e.workspace(), e.id(), settings); err != nil {
-			return err
-		}
-	}
-	return put(probeWorkspace, "probe", client.Settings{URL: r.plain.URL})
-}
 
 // operator keeps changing one endpoint.
 type operator struct {
@@ -50,13 +22,16 @@ type operator struct {
 // operate finishes the change that it has begun when stop ends, and so leaves the endpoint enabled and recovered.
 func (r *run) operate(ctx, stop context.Context, e endpoint) error {
 	o := &operator{run: r, endpoint: e, ctx: ctx}
-	changes := []func() error{o.rotate, o.move}
-	if e.role() != steady {
+	changes := []func() error{o.rotate}
+	if e.role() != pulled {
+		changes = append(changes, o.move)
+	}
+	if !e.traits().steady {
 		changes = append(changes, o.interrupt)
 	}
 	random := rand.New(rand.NewPCG(r.Seed, 1000+uint64(e)))
 	for turn := random.IntN(len(changes)); ; turn++ {
-		pause(stop, time.Second+time.Duration(random.Int64N(int64(4*time.Second))))
+		pause(stop, time.Second+time.Duration(random.Int64N(int64(2*r.cadence()))))
 		found, err := o.read()
 		if err == nil && found.Status != "enabled" {
 			o.note(func(e *history.Endpoint, _ history.Tick) { e.Unprovoked++ })
@@ -112,7 +87,7 @@ func (o *operator) rotate() error {
 func (o *operator) move() error {
 	o.moves++
 	_, err := o.call(func(w client.Workspace) (client.Endpoint, error) {
-		return w.PatchEndpoint(o.id(), client.Settings{URL: o.urlOf(o.endpoint, o.moves)})
+		return w.PatchEndpoint(o.id(), o.placeOf(o.endpoint, o.moves))
 	})
 	if err == nil {
 		o.note(func(e *history.Endpoint, now history.Tick) { e.Moves = append(e.Moves, now) })
@@ -155,10 +130,43 @@ func (o *operator) sayFarewell() error {
 }
 
 func (o *operator) revive(disabledAt time.Time) error {
-	_, err := o.call(func(w client.Workspace) (client.Endpoint, error) { return w.Enable(o.id(), o.started) })
-	if err == nil {
-		err = o.await("to be recovered", func(e client.Endpoint) bool { return e.Recovery.Status != "running" })
+	bringBack := o.enableAndRecover
+	if o.role() == flaky && o.isModern() {
+		bringBack = o.recoverInBulk
 	}
+	err := bringBack(o.ledger.owedSince(o.endpoint))
 	o.note(func(e *history.Endpoint, _ history.Tick) { e.Outages = append(e.Outages, time.Since(disabledAt)) })
 	return err
+}
+
+func (o *operator) enable(recoverSince time.Time) error {
+	_, err := o.call(func(w client.Workspace) (client.Endpoint, error) { return w.Enable(o.id(), recoverSince) })
+	return err
+}
+
+func (o *operator) enableAndRecover(since time.Time) error {
+	if err := o.enable(since); err != nil {
+		return err
+	}
+	return o.await("to be recovered", func(e client.Endpoint) bool { return e.Recovery.Status != "running" })
+}
+
+// recoverInBulk also meets the workspace's other endpoints, in whatever state their operators have them.
+func (o *operator) recoverInBulk(since time.Time) error {
+	if err := o.enable(time.Time{}); err != nil {
+		return err
+	}
+	type recovery struct{ ID, Status string }
+	started, err := ask[recovery](o.ctx, o.run, http.MethodPost, "/v1/recoveries", struct {
+		Since      time.Time `json:"since"`
+		Workspaces []string  `json:"workspaces"`
+	}{since, []string{o.workspace()}})
+	if err != nil {
+		return err
+	}
+	o.ledger.count(bulkRecoveries, 1)
+	return await(o.ctx, "a recovery across workspaces to be done", func() (bool, error) {
+		latest, err := ask[recovery](o.ctx, o.run, http.MethodGet, "/v1/recoveries/"+started.ID, nil)
+		return latest.Status == "done", err
+	})
 }

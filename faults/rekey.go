@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"github.com/zapyflow/zapyflow/internal/keyring"
@@ -22,14 +21,8 @@ func (r *run) rekey(int) error {
 	} else if err := r.nodes[0].Terminate(); err != nil {
 		return fmt.Errorf("stopping the node: %w", err)
 	}
-	first := r.nodes[0].Options
-	command := exec.Command(first.Binary, "rekey")
-	command.Dir, command.Env = first.Dir, []string{keysVariable(newKey, oldKey)}
-	if r.postgres != nil {
-		command.Args = append(command.Args, "--database-url", r.postgres.URL())
-	}
-	if out, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("running rekey: %w\n%s", err, out)
+	if err := r.command("rekey", newKey, oldKey); err != nil {
+		return err
 	}
 	r.encryptionKey = newKey
 	return r.restartWithKeys(newKey)

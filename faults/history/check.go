@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -15,8 +16,8 @@ type Rule string
 const (
 	Ends      Rule = "every acknowledged event ends as succeeded, failed or skipped for each subscriber"
 	Routed    Rule = "an event is delivered only to its subscribers, and queued again only if it was missed"
-	Intact    Rule = "the bytes and signatures received are right"
-	Current   Rule = "a rotation or URL change holds for every later publish"
+	Intact    Rule = "the bytes, headers and signatures are right, and the same on every attempt"
+	Current   Rule = "a rotation or a change of URL or transformation holds for every later publish"
 	Truthful  Rule = "nothing is logged as succeeded that the receiver did not take"
 	Attempts  Rule = "a delivery gets at most six attempts, and fails early only on a terminal answer"
 	InOrder   Rule = "events of one ordering key arrive in order"
@@ -24,13 +25,17 @@ const (
 	Blameless Rule = "our own faults use no attempt and disable nobody"
 	Mailed    Rule = "each automatic disable sends one email"
 	Erased    Rule = "nothing erased is sent or read afterwards"
+	Withheld  Rule = "nothing is sent during a pause, in shadow, after a rollback or with a revoked key"
+	Limited   Rule = "no endpoint gets more requests at once than its max_concurrency"
+	Expires   Rule = "a workspace's own retention is applied, and never early"
 	Heals     Rule = "the service heals without a restart"
 	Expected  Rule = "the service gives no unexpected answer or exit"
 )
 
 // Rules lists every Rule.
 var Rules = []Rule{
-	Ends, Routed, Intact, Current, Truthful, Attempts, InOrder, Recovered, Blameless, Mailed, Erased, Heals, Expected,
+	Ends, Routed, Intact, Current, Truthful, Attempts, InOrder, Recovered, Blameless, Mailed,
+	Erased, Withheld, Limited, Expires, Heals, Expected,
 }
 
 // Breach is how often a rule was broken, with the first few cases.
@@ -61,6 +66,9 @@ func Check(h *History) Verdict {
 		if gone += endpoint.Gone; endpoint.Unprovoked > 0 {
 			c.add(Blameless, "%s was disabled without cause %d times", endpoint.Name, endpoint.Unprovoked)
 		}
+		if endpoint.Limit > 0 && endpoint.MostAtOnce > endpoint.Limit {
+			c.add(Limited, "%s had %d at once, of %d", endpoint.Name, endpoint.MostAtOnce, endpoint.Limit)
+		}
 	}
 	if gone != h.Mails {
 		c.add(Mailed, "%d disables led to %d emails", gone, h.Mails)
@@ -69,6 +77,10 @@ func Check(h *History) Verdict {
 		if erasure.Readable || !erasure.DoneAt.IsZero() && erasure.LastSignedAt.After(erasure.DoneAt) {
 			c.add(Erased, "erasure %d was %+v", i+1, erasure)
 		}
+	}
+	c.expiries()
+	for _, stray := range h.Strays {
+		c.add(Withheld, "%s", stray)
 	}
 	for i, fault := range h.Faults {
 		if !fault.Healed {
@@ -98,7 +110,32 @@ type link struct {
 	taken Tick
 }
 
+// expiries lets faults delay any deletion, but not all of them until the installation's own retention steps in.
+func (c checker) expiries() {
+	deleted, prompt := 0, 0
+	for i, e := range c.Expiries {
+		early := func(at time.Time, period time.Duration) bool {
+			return !at.IsZero() && (e.TakenAt.IsZero() || at.Sub(e.TakenAt) < period)
+		}
+		if early(e.ErasedAt, e.BodyPeriod) || early(e.DeletedAt, e.LogPeriod) {
+			c.add(Expires, "event %d went early: %+v", i+1, e)
+		}
+		if !e.DeletedAt.IsZero() {
+			deleted++
+			if e.DeletedAt.Sub(e.TakenAt) < c.Retention {
+				prompt++
+			}
+		}
+	}
+	if deleted > 0 && prompt == 0 {
+		c.add(Expires, "all %d events stayed for as long as any other workspace's", deleted)
+	}
+}
+
 func (c checker) event(number int, event *Event) {
+	if event.Misread {
+		c.add(Intact, "event %d did not read back as it was published", number)
+	}
 	for _, delivery := range event.Deliveries {
 		c.delivery(number, event, delivery)
 	}
@@ -107,7 +144,11 @@ func (c checker) event(number int, event *Event) {
 		if event.Acknowledged && !event.Unaudited {
 			c.ending(number, endpoint, all)
 		}
-		if all.succeeded > 1 {
+		if event.Acknowledged && event.Unaudited && endpoint.Steady && all.firstTaken == 0 {
+			c.add(Ends, "event %d never reached %s", number, endpoint.Name)
+		}
+		forgotten := event.Redeliverable && time.Duration(all.successSeconds+1)*time.Second > c.Retention
+		if all.succeeded > 1 && !forgotten {
 			c.add(Routed, "event %d succeeded in %d deliveries to %s", number, all.succeeded, endpoint.Name)
 		}
 		if endpoint.Ordered {
@@ -118,7 +159,10 @@ func (c checker) event(number int, event *Event) {
 
 func (c checker) delivery(number int, event *Event, d Delivery) {
 	endpoint := &c.Endpoints[d.Endpoint]
-	arrived := d.Arrivals > 0
+	arrived, taken := d.Arrivals > 0, d.Taken > 0
+	if endpoint.ByEvent {
+		taken = sumUp(event, int(d.Endpoint)).firstTaken != 0
+	}
 	for _, test := range []struct {
 		rule   Rule
 		broken bool
@@ -126,16 +170,19 @@ func (c checker) delivery(number int, event *Event, d Delivery) {
 	}{
 		{Routed, !slices.Contains(event.Subscribers, int(d.Endpoint)), "went to an endpoint that does not subscribe"},
 		{Intact, d.WrongBody, "had another body or event name"},
+		{Intact, d.OldestShape != d.NewestShape, "changed its body between attempts"},
+		{Intact, d.WrongHeader, "lacked a header, or had a wrong one"},
 		{Intact, d.WrongSignature, "had a wrong signature"},
 		{Current, arrived && int(d.Secret) < countBefore(endpoint.Rotations, event.Submitted),
 			"lacked the newest secret"},
-		{Current, arrived && int(d.URL) < countBefore(endpoint.Moves, event.Submitted), "went to an old URL"},
-		{Truthful, d.Status == Succeeded && d.Taken == 0, "was never answered 2xx"},
+		{Current, arrived && int(d.URL) < countBefore(endpoint.Moves, event.Submitted), "had old settings"},
+		{Truthful, d.Status == Succeeded && !taken, "was never answered 2xx"},
 		{Attempts, max(d.Attempts, d.HighestAttempt) > MaxAttempts, "had too many attempts"},
 		{Attempts, d.Status == Failed && d.Attempts < MaxAttempts && !d.Rejected, "was given up early"},
-		{Blameless, endpoint.Steady && (d.Blamed || d.Status == Failed || d.Status == Skipped),
+		{Blameless, endpoint.TakesAll && (d.Blamed || d.Status == Failed),
 			"was held against a receiver that takes everything"},
-		{Blameless, endpoint.Named && (d.Blamed || d.Status == Failed), "paid for an outage of our own"},
+		{Blameless, endpoint.Steady && d.Status == Skipped, "was skipped, though nobody disabled it"},
+		{Withheld, arrived && withinOneHold(endpoint.Holds, event.Submitted, d.FirstArrival), "left during a pause"},
 	} {
 		if test.broken {
 			c.add(test.rule, "event %d to %s %s: %+v", number, endpoint.Name, test.how, d)
@@ -148,13 +195,20 @@ func countBefore(acknowledged []Tick, moment Tick) int {
 	return count
 }
 
+func withinOneHold(holds []Hold, submitted, arrived Tick) bool {
+	return slices.ContainsFunc(holds, func(hold Hold) bool { return hold.From < submitted && arrived < hold.Until })
+}
+
 // total sums up the deliveries of one event to one endpoint.
 type total struct {
 	pending, succeeded, failed, skipped int
 	firstArrival, firstTaken            Tick
+	// successSeconds lie between the creation of the first that succeeded and that of the last.
+	successSeconds uint32
 }
 
 func sumUp(event *Event, endpoint int) (all total) {
+	var oldest, newest uint32 = math.MaxUint32, 0
 	for _, d := range event.Deliveries {
 		if int(d.Endpoint) != endpoint {
 			continue
@@ -164,6 +218,8 @@ func sumUp(event *Event, endpoint int) (all total) {
 			all.pending++
 		case Succeeded:
 			all.succeeded++
+			oldest, newest = min(oldest, d.CreatedSecond), max(newest, d.CreatedSecond)
+			all.successSeconds = newest - oldest
 		case Failed:
 			all.failed++
 		case Skipped:
@@ -203,6 +259,10 @@ func (c checker) outlastedRetention(endpoint *Endpoint) bool {
 func (c checker) order(number int, event *Event, endpoint int, all total) {
 	in := chain{endpoint, event.OrderingKey}
 	ahead := c.chains[in]
+	if c.Endpoints[endpoint].Batched {
+		// A batch that is refused holds later events too.
+		all.firstArrival = all.firstTaken
+	}
 	if all.firstArrival != 0 && all.firstArrival < ahead.taken {
 		c.add(InOrder, "event %d reached %s before event %d was taken", number, c.Endpoints[endpoint].Name, ahead.event)
 	}

@@ -18,7 +18,10 @@ func taken(endpoint uint8, at Tick) Delivery {
 func sound() *History {
 	return &History{
 		Retention: time.Minute,
-		Endpoints: []Endpoint{{Name: "steady", Steady: true}, {Name: "ordered", Ordered: true, Gone: 1}},
+		Endpoints: []Endpoint{
+			{Name: "steady", TakesAll: true, Steady: true, Limit: 3, MostAtOnce: 3},
+			{Name: "ordered", Ordered: true, Gone: 1},
+		},
 		Events: []Event{
 			{
 				Subscribers: []int{0, 1}, Acknowledged: true, Submitted: 10,
@@ -37,6 +40,28 @@ func sound() *History {
 // A change gets the history, its first event and that event's two deliveries.
 type change func(h *History, first *Event, steady, ordered *Delivery)
 
+// expiry has periods of 2 and 4 s, and times in seconds. Zero means never.
+func expiry(takenAt, erasedAt, deletedAt int64) change {
+	at := func(second int64) (t time.Time) {
+		if second > 0 {
+			t = time.Unix(second, 0)
+		}
+		return t
+	}
+	return func(h *History, _ *Event, _, _ *Delivery) {
+		h.Expiries = []Expiry{{2 * time.Second, 4 * time.Second, at(takenAt), at(erasedAt), at(deletedAt)}}
+	}
+}
+
+// storedAgain has a broker's event succeed a second time, that many seconds later.
+func storedAgain(seconds uint32) change {
+	return func(_ *History, e *Event, _, _ *Delivery) {
+		again := taken(0, 13)
+		again.CreatedSecond = seconds
+		e.Redeliverable, e.Deliveries = true, append(e.Deliveries, again)
+	}
+}
+
 func brokenBy(apply change) []Rule {
 	h := sound()
 	first := &h.Events[0]
@@ -52,27 +77,50 @@ func TestBrokenHistoriesAreCaught(t *testing.T) {
 			},
 			"still readable": func(h *History, _ *Event, _, _ *Delivery) { h.Erasures = []Erasure{{Readable: true}} },
 		},
+		Withheld: {
+			"a stray": func(h *History, _ *Event, _, _ *Delivery) { h.Strays = []string{"rolled back"} },
+			"paused":  func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].Holds = []Hold{{5, 15}} },
+		},
+		Limited: {"one too many": func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].MostAtOnce = 4 }},
+		Expires: {
+			"erased early":         expiry(10, 11, 14),
+			"deleted early":        expiry(10, 12, 13),
+			"erased while pending": expiry(0, 12, 0),
+			"periods ignored":      expiry(10, 0, 70),
+		},
 		Ends: {
+			"neither audited nor received": func(_ *History, e *Event, _, _ *Delivery) {
+				e.Unaudited, e.Deliveries = true, nil
+			},
 			"lost":                    func(_ *History, e *Event, _, _ *Delivery) { e.Deliveries = nil },
 			"lost for one subscriber": func(_ *History, e *Event, _, _ *Delivery) { e.Deliveries = e.Deliveries[:1] },
 			"stuck":                   func(_ *History, _ *Event, d, _ *Delivery) { d.Status = Pending },
 			"sent but not logged":     func(_ *History, _ *Event, d, _ *Delivery) { d.Status = Unlogged },
 		},
 		Routed: {
-			"not subscribed": func(_ *History, e *Event, _, _ *Delivery) { e.Subscribers = []int{1} },
+			"not subscribed":                 func(_ *History, e *Event, _, _ *Delivery) { e.Subscribers = []int{1} },
+			"stored again while it was kept": storedAgain(30),
 			"stored twice": func(_ *History, e *Event, _, _ *Delivery) {
 				e.Deliveries = append(e.Deliveries, taken(0, 13))
 			},
 		},
 		Intact: {
-			"body":      func(_ *History, _ *Event, d, _ *Delivery) { d.WrongBody = true },
-			"signature": func(_ *History, _ *Event, d, _ *Delivery) { d.WrongSignature = true },
+			"body":             func(_ *History, _ *Event, d, _ *Delivery) { d.WrongBody = true },
+			"signature":        func(_ *History, _ *Event, d, _ *Delivery) { d.WrongSignature = true },
+			"header":           func(_ *History, _ *Event, d, _ *Delivery) { d.WrongHeader = true },
+			"transformed anew": func(_ *History, _ *Event, d, _ *Delivery) { d.NewestShape = 1 },
+			"read back":        func(_ *History, e *Event, _, _ *Delivery) { e.Misread = true },
 		},
 		Current: {
 			"old secret": func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].Rotations = []Tick{15} },
 			"old URL":    func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].Moves = []Tick{15} },
 		},
-		Truthful: {"never taken": func(_ *History, _ *Event, d, _ *Delivery) { d.Taken, d.FirstTaken = 0, 0 }},
+		Truthful: {
+			"never taken": func(_ *History, _ *Event, d, _ *Delivery) { d.Taken, d.FirstTaken = 0, 0 },
+			"not in the stream": func(h *History, _ *Event, d, _ *Delivery) {
+				h.Endpoints[0].ByEvent, *d = true, Delivery{Status: Succeeded}
+			},
+		},
 		Attempts: {
 			"seven logged":   func(_ *History, _ *Event, _, d *Delivery) { d.Attempts = 7 },
 			"seven received": func(_ *History, _ *Event, _, d *Delivery) { d.HighestAttempt = 7 },
@@ -81,6 +129,9 @@ func TestBrokenHistoriesAreCaught(t *testing.T) {
 		InOrder: {
 			"swapped":              func(_ *History, _ *Event, _, d *Delivery) { *d = taken(1, 30) },
 			"overtaken in a retry": func(_ *History, _ *Event, _, d *Delivery) { d.FirstTaken = 30 },
+			"swapped in a batch": func(h *History, _ *Event, _, d *Delivery) {
+				h.Endpoints[1].Batched, d.FirstTaken = true, 23
+			},
 			"overtaken in recovery": func(_ *History, e *Event, s, _ *Delivery) {
 				e.Deliveries = []Delivery{*s, {Endpoint: 1, Status: Skipped}, taken(1, 30)}
 			},
@@ -90,9 +141,9 @@ func TestBrokenHistoriesAreCaught(t *testing.T) {
 		}},
 		Blameless: {
 			"attempt used by our outage": func(h *History, _ *Event, d, _ *Delivery) {
-				h.Endpoints[d.Endpoint].Steady, h.Endpoints[d.Endpoint].Named = false, true
-				d.Blamed = true
+				h.Endpoints[d.Endpoint].Steady, d.Blamed = false, true
 			},
+			"skipped":      func(_ *History, _ *Event, d, _ *Delivery) { d.Status = Skipped },
 			"attempt used": func(_ *History, _ *Event, d, _ *Delivery) { d.Blamed = true },
 			"failed":       func(_ *History, _ *Event, d, _ *Delivery) { d.Status, d.Attempts = Failed, 6 },
 			"disabled":     func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].Unprovoked = 1 },
@@ -123,9 +174,24 @@ func TestWhatThePromisesAllowPasses(t *testing.T) {
 		"unacknowledged": func(_ *History, e *Event, _, _ *Delivery) {
 			e.Acknowledged, e.Deliveries = false, nil
 		},
-		"expired before reading": func(_ *History, e *Event, _, _ *Delivery) { e.Unaudited, e.Deliveries = true, nil },
-		"a later rotation":       func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].Rotations = []Tick{25} },
-		"another key":            func(_ *History, e *Event, _, d *Delivery) { e.OrderingKey, *d = 1, taken(1, 30) },
+		"expired before reading": func(_ *History, e *Event, d, _ *Delivery) {
+			d.Status = Unlogged
+			e.Unaudited, e.Deliveries = true, e.Deliveries[:1]
+		},
+		"expired in time":              expiry(10, 12, 14),
+		"stored again after retention": storedAgain(61),
+		"under way at a pause, or waiting for its end": func(h *History, _ *Event, _, _ *Delivery) {
+			h.Endpoints[1].Holds = []Hold{{11, 21}}
+		},
+		"taken under no delivery's id": func(h *History, e *Event, d, _ *Delivery) {
+			h.Endpoints[0].ByEvent, d.Status = true, Unlogged
+			e.Deliveries = append(e.Deliveries, Delivery{Status: Succeeded})
+		},
+		"a refused batch, then a taken one": func(h *History, _ *Event, _, d *Delivery) {
+			h.Endpoints[1].Batched, d.FirstTaken, h.Events[1].Deliveries[1].FirstTaken = true, 30, 31
+		},
+		"a later rotation": func(h *History, _ *Event, _, _ *Delivery) { h.Endpoints[0].Rotations = []Tick{25} },
+		"another key":      func(_ *History, e *Event, _, d *Delivery) { e.OrderingKey, *d = 1, taken(1, 30) },
 		"rejected, then recovered late": func(_ *History, e *Event, _, d *Delivery) {
 			*d = Delivery{Endpoint: 1, Status: Failed, Attempts: 1, Arrivals: 1, FirstArrival: 12, Rejected: true}
 			e.Deliveries = append(e.Deliveries, taken(1, 30))

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	natsStream = "EVENTS"
+	// NATSStream is the name of the one stream.
+	NATSStream = "EVENTS"
 	// NATSSubject is in the stream, as is any other under "events.". Username may not publish to NATSForbidden.
 	NATSSubject, NATSForbidden = "events.orders", "events.forbidden"
 	// NATSSeed is that of a second user. It was made for these tests.
@@ -69,7 +70,7 @@ func StartNATS(ca *tlstest.CA) (_ *Queue, err error) {
 	}
 	scheme := schemeFor(ca, "nats", "tls")
 	return &Queue{
-		Type: "nats", URL: scheme + relay.Addr(), Source: scheme + userInfo + relay.Addr() + "/" + natsStream,
+		Type: "nats", URL: scheme + relay.Addr(), Source: scheme + userInfo + relay.Addr() + "/" + NATSStream,
 		Config: map[string]string{"subject": NATSSubject, "username": Username, "password": Password},
 		Relay:  relay, Client: n,
 	}, nil
@@ -85,14 +86,14 @@ func (n *NATS) Start() (err error) {
 func (n *NATS) Kill() { n.process.kill() }
 
 func (n *NATS) createStream() error {
-	config := jetstream.StreamConfig{Name: natsStream, Subjects: []string{"events.>"}, MaxMsgSize: MaxMessageBytes}
+	config := jetstream.StreamConfig{Name: NATSStream, Subjects: []string{"events.>"}, MaxMsgSize: MaxMessageBytes}
 	_, err := n.CreateStream(context.Background(), config)
 	return err
 }
 
 // Recreate deletes the stream and makes it again.
 func (n *NATS) Recreate() error {
-	return errors.Join(n.DeleteStream(context.Background(), natsStream), n.createStream())
+	return errors.Join(n.DeleteStream(context.Background(), NATSStream), n.createStream())
 }
 
 func (n *NATS) Put(bodies ...[]byte) error {
@@ -114,7 +115,7 @@ func (n *NATS) Put(bodies ...[]byte) error {
 }
 
 func (n *NATS) Messages() (messages []Message, _ error) {
-	stream, err := n.Stream(context.Background(), natsStream)
+	stream, err := n.Stream(context.Background(), NATSStream)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +136,7 @@ func (n *NATS) Messages() (messages []Message, _ error) {
 }
 
 func (n *NATS) Unacknowledged() (int, error) {
-	consumer, err := n.Consumer(context.Background(), natsStream, "zapyflow")
+	consumer, err := n.Consumer(context.Background(), NATSStream, "zapyflow")
 	if err != nil {
 		return 0, err
 	}

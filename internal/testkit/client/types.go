@@ -79,16 +79,21 @@ type Publication struct {
 	ID, Event, OrderingKey string
 	Data, Payload          string
 	Tags                   []string
+	Headers                map[string]string
 }
+
+// JSON is the body of a single publish, and of a broadcast.
+func (p Publication) JSON() []byte { return p.appendTo(nil) }
 
 // appendTo avoids json.Marshal for the body, which it would compact and escape.
 func (p Publication) appendTo(out []byte) []byte {
 	head, _ := json.Marshal(struct { // strings always encode
-		Event       string   `json:"event"`
-		ID          string   `json:"id,omitempty"`
-		OrderingKey string   `json:"ordering_key,omitempty"`
-		Tags        []string `json:"tags,omitempty"`
-	}{p.Event, p.ID, p.OrderingKey, p.Tags})
+		Event       string            `json:"event"`
+		ID          string            `json:"id,omitempty"`
+		OrderingKey string            `json:"ordering_key,omitempty"`
+		Tags        []string          `json:"tags,omitempty"`
+		Headers     map[string]string `json:"headers,omitempty"`
+	}{p.Event, p.ID, p.OrderingKey, p.Tags, p.Headers})
 	if p.Payload != "" {
 		return fmt.Appendf(out, `%s,"payload":%s}`, head[:len(head)-1], p.Payload)
 	}
