@@ -26,6 +26,7 @@ const postgresSettings = `SELECT set_config(name, value, $1) FROM (VALUES
 	('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_hashjoin', 'off'),
 	('enable_mergejoin', 'off'), ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan'),
 	('idle_in_transaction_session_timeout', '4s'), ('tcp_user_timeout', '4s'),
+	('default_transaction_isolation', 'read committed'),
 	('client_min_messages', 'warning'), ('zapyflow.node_format', '` + NodeFormat + `'),
 	('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'))) AS settings (name, value)`
 

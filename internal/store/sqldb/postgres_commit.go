@@ -55,7 +55,12 @@ func (c *postgresConn) transact(work func(*Session) error) error {
 func (c *postgresConn) commit() error {
 	notes := c.conn.PgConn().CustomData()
 	delete(notes, waitCancelled)
-	c.pending.Queue("COMMIT")
+	if c.conn.PgConn().TxStatus() == 'I' && !c.db.pooled {
+		// Nothing has been sent yet, and statements that travel together are one transaction without a BEGIN.
+		c.pending.QueuedQueries = c.pending.QueuedQueries[1:]
+	} else {
+		c.pending.Queue("COMMIT")
+	}
 	if err := c.flush(); err != nil {
 		return err
 	}

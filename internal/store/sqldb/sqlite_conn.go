@@ -23,7 +23,13 @@ type sqliteConn struct {
 	named []driver.NamedValue
 }
 
-type sqliteStatement interface {
+type sqliteStatement struct {
+	driverStatement
+	// arguments holds, for each place of a parameter, the index of its argument.
+	arguments []int
+}
+
+type driverStatement interface {
 	driver.Stmt
 	driver.StmtExecContext
 	driver.StmtQueryContext
@@ -56,19 +62,28 @@ func (c *sqliteConn) prepare(sql string) (sqliteStatement, error) {
 	}
 	translated := rowLocks.ReplaceAllString(sqliteWords.Replace(sql), "")
 	translated = anyOfList.ReplaceAllString(translated, "IN (SELECT value FROM json_each($1))")
+	var statement sqliteStatement
+	translated = parameter.ReplaceAllStringFunc(translated, func(name string) string {
+		number, _ := strconv.Atoi(name[1:])
+		statement.arguments = append(statement.arguments, number-1)
+		// The sign hides the value from the planner, which would otherwise parse the statement again for each LIMIT
+		// or partial index that the value might decide. And the driver binds a parameter without a name sooner.
+		return "+?"
+	})
 	// Trailing space would read as a second statement, which the driver does not keep prepared.
 	prepared, err := c.conn.Prepare(strings.TrimSpace(translated))
 	if err != nil {
-		return nil, fmt.Errorf("%w in %q", err, translated)
+		return statement, fmt.Errorf("%w in %q", err, translated)
 	}
-	c.statements[sql] = prepared.(sqliteStatement)
-	return c.statements[sql], nil
+	statement.driverStatement = prepared.(driverStatement)
+	c.statements[sql] = statement
+	return statement, nil
 }
 
 func (c *sqliteConn) run(sql string, args [][]driver.Value, _ bool, yield func([]driver.Value) bool) error {
 	statement, err := c.prepare(sql)
 	for more := true; err == nil && more && len(args) > 0; args = args[1:] {
-		c.bind(args[0])
+		c.bind(statement, args[0])
 		if yield == nil {
 			_, err = statement.ExecContext(c.ctx, c.named)
 		} else {
@@ -79,9 +94,14 @@ func (c *sqliteConn) run(sql string, args [][]driver.Value, _ bool, yield func([
 	return classifySQLite(err)
 }
 
-func (c *sqliteConn) bind(args []driver.Value) {
+// bind leaves out what args lacks, which the driver then reports.
+func (c *sqliteConn) bind(statement sqliteStatement, args []driver.Value) {
 	c.named = c.named[:0]
-	for i, arg := range args {
+	for i, index := range statement.arguments {
+		if index >= len(args) {
+			continue
+		}
+		arg := args[index]
 		if list, ok := arg.([]int64); ok {
 			arg = jsonList(list)
 		}
