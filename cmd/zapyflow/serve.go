@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/zapyflow/zapyflow/internal/config"
+	"github.com/zapyflow/zapyflow/internal/heap"
 	"github.com/zapyflow/zapyflow/internal/server"
 )
 
@@ -31,6 +32,9 @@ func (c *serveCommand) Run(ctx context.Context, term console) error {
 			return nil
 		}
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		heap.Tune(ctx)
 	}
 	<-ctx.Done()
 	return running.Stop()
