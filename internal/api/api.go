@@ -41,9 +41,10 @@ type api struct {
 	failures      *failures.Log
 	publishBudget *budget
 	mux           *http.ServeMux
-	document      *document
 	throttle      *throttle.Throttle
 	tracer        *tracing.Tracer
+	// descriptions make the OpenAPI document, which takes a megabyte and which most nodes are never asked for.
+	descriptions []func(*document)
 }
 
 func newAPI(o Options) *api {
@@ -52,7 +53,6 @@ func newAPI(o Options) *api {
 		failures:      failures.NewLog(o.Log, o.Service.Now),
 		publishBudget: newBudget(o.PublishMemory, publishBudgetWait),
 		mux:           http.NewServeMux(),
-		document:      newDocument(),
 		throttle:      o.Throttle,
 		tracer:        o.Tracer,
 	}
@@ -60,15 +60,6 @@ func newAPI(o Options) *api {
 
 // New serves /v1/, /healthz, /readyz, /metrics, /openapi.json and /docs, and a 404 for the rest.
 func New(o Options) http.Handler {
-	a := withRoutes(o)
-	// The document takes a megabyte, and most nodes are never asked for it. It is made again for the first who does.
-	a.document = nil
-	a.addDocumentation(o)
-	a.serve(route{pattern: "/", public: true}, a.refuseUnknownRoute)
-	return a
-}
-
-func withRoutes(o Options) *api {
 	a := newAPI(o)
 	a.addPublishing()
 	a.addBroadcasts()
@@ -93,6 +84,8 @@ func withRoutes(o Options) *api {
 	a.addSignIns()
 	a.addAudit()
 	a.addProbes(o.Ready, o.Metrics)
+	a.addDocumentation(o.Version)
+	a.serve(route{pattern: "/", public: true}, a.refuseUnknownRoute)
 	return a
 }
 

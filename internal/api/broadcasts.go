@@ -2,7 +2,6 @@ package api
 
 import (
 	"net/http"
-	"reflect"
 
 	"github.com/zapyflow/zapyflow/internal/auth"
 	"github.com/zapyflow/zapyflow/internal/domain"
@@ -40,9 +39,7 @@ func (a *api) addBroadcasts() {
 			"other than _operator. The same id with the same event answers with the first broadcast; " +
 			"with a different event, 409.",
 	}
-	operation := a.document.add(create, jsonType, reflect.TypeFor[broadcast]())
-	a.document.addBody(operation, reflect.TypeFor[publishRequest]())
-	operation.Parameters = append(operation.Parameters, idempotencyParameter(), traceParameter())
+	describeRoute[publishRequest, broadcast](a, create, jsonType, idempotencyParameter(), traceParameter())
 	a.serve(create, func(c *call) error {
 		return a.publish(c, eventLimit(a.service.Settings().MaxEventBytes), a.storeBroadcast)
 	})

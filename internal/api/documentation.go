@@ -3,18 +3,36 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
 )
 
-func (a *api) addDocumentation(o Options) {
-	describe := func() *document {
-		made := withRoutes(o).document
-		made.finish()
-		return made
+func (a *api) describe(add func(*document)) { a.descriptions = append(a.descriptions, add) }
+
+// describeRoute is for a route that is not added with handle.
+func describeRoute[Body, Answer any](a *api, r route, mediaType string, headers ...*huma.Param) {
+	a.describe(func(d *document) {
+		operation := d.add(r, mediaType, reflect.TypeFor[Answer]())
+		d.addBody(operation, reflect.TypeFor[Body]())
+		operation.Parameters = append(operation.Parameters, headers...)
+	})
+}
+
+func (a *api) document() *document {
+	made := newDocument()
+	for _, add := range a.descriptions {
+		add(made)
 	}
-	a.servePage("GET /openapi.json", jsonType, func() ([]byte, error) { return describe().MarshalJSON() })
+	made.finish()
+	return made
+}
+
+func (a *api) addDocumentation(version string) {
+	a.servePage("GET /openapi.json", jsonType, func() ([]byte, error) { return a.document().MarshalJSON() })
 	a.servePage("GET /docs", "text/html; charset=utf-8", func() ([]byte, error) {
-		return renderReference(describe(), o.Version)
+		return renderReference(a.document(), version)
 	})
 }
 

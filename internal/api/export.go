@@ -54,7 +54,7 @@ func (a *api) addExport() {
 		description: "Streams JSON Lines: the workspace, its endpoints without secrets, and then each event, oldest " +
 			"first, followed by its deliveries and their attempts. An export without the last line, end, broke off.",
 	}
-	a.document.add(export, jsonLinesType, reflect.TypeFor[exportLine]())
+	describeRoute[none, exportLine](a, export, jsonLinesType)
 	a.serve(export, func(c *call) error {
 		if err := queryFieldsOf(reflect.TypeFor[none]()).decode(c.r.URL.RawQuery, reflect.ValueOf(none{})); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -127,6 +128,14 @@ func fieldNamesOf(object reflect.Type) []string {
 		}
 	}
 	return names
+}
+
+// hasRequiredField reports whether a request needs a body.
+func hasRequiredField(request reflect.Type) bool {
+	return slices.ContainsFunc(reflect.VisibleFields(request), func(field reflect.StructField) bool {
+		tag := field.Tag.Get("json")
+		return tag != "" && tag != "-" && !strings.Contains(tag, ",omit")
+	})
 }
 
 // setting is a field that may be left out, and for which null means the default.

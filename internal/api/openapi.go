@@ -143,15 +143,10 @@ func (d *document) addQuery(operation *huma.Operation, fields queryFields) {
 	}
 }
 
-// addBody reports whether the body is required, which it is if one of its fields is.
-func (d *document) addBody(operation *huma.Operation, body reflect.Type) (required bool) {
-	content := d.content(jsonType, body)
-	if content == nil {
-		return false
+func (d *document) addBody(operation *huma.Operation, body reflect.Type) {
+	if content := d.content(jsonType, body); content != nil {
+		operation.RequestBody = &huma.RequestBody{Required: hasRequiredField(body), Content: content}
 	}
-	required = len(d.schemas.SchemaFromRef(content[jsonType].Schema.Ref).Required) > 0
-	operation.RequestBody = &huma.RequestBody{Required: required, Content: content}
-	return required
 }
 
 // finish completes the schemas, once every route has been added.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 
 	"github.com/zapyflow/zapyflow/internal/auth"
 	"github.com/zapyflow/zapyflow/internal/domain"
@@ -20,7 +19,7 @@ var errNotReady = unavailable("the node is shutting down, or cannot use its data
 // The probes ignore a query, which some load balancers add.
 func (a *api) addProbes(ready func(context.Context) error, metrics http.Handler) {
 	probe := func(r route, check func(context.Context) error) {
-		a.document.add(r, jsonType, reflect.TypeFor[health]())
+		describeRoute[none, health](a, r, jsonType)
 		a.serve(r, func(c *call) error {
 			if err := check(c.ctx); err != nil {
 				return err
@@ -43,7 +42,7 @@ func (a *api) addProbes(ready func(context.Context) error, metrics http.Handler)
 		pattern: "GET /metrics", id: "getMetrics", tag: tagOperations,
 		summary: "Read the metrics", description: "In Prometheus's text format. Our names start with zapyflow_.",
 	}
-	a.document.add(getMetrics, "text/plain", reflect.TypeFor[string]())
+	describeRoute[none, string](a, getMetrics, "text/plain")
 	a.serve(getMetrics, func(c *call) error {
 		if err := c.by.Check(auth.Read, domain.AllWorkspaces()); err != nil {
 			return err

@@ -3,7 +3,6 @@ package api
 import (
 	"errors"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -38,9 +37,7 @@ func (a *api) addPublishing() {
 			"The same id with the same name, body, ordering key, tags and headers answers with the first event " +
 			"and sends nothing; with anything else, 409. After a 503, send the event again with the same id.",
 	}
-	operation := a.document.add(one, jsonType, reflect.TypeFor[receipt]())
-	a.document.addBody(operation, reflect.TypeFor[publishRequest]())
-	operation.Parameters = append(operation.Parameters, idempotencyParameter(), traceParameter())
+	describeRoute[publishRequest, receipt](a, one, jsonType, idempotencyParameter(), traceParameter())
 	a.serve(one, func(c *call) error {
 		return a.publish(c, eventLimit(a.service.Settings().MaxEventBytes), a.storeOne)
 	})
@@ -51,9 +48,7 @@ func (a *api) addPublishing() {
 		description: "Stores all of the events, in order, or none. An error names the event at fault by its index. " +
 			"At most 1,000 events and 16 MiB.",
 	}
-	operation = a.document.add(batch, jsonType, reflect.TypeFor[batchReceipt]())
-	a.document.addBody(operation, reflect.TypeFor[batchRequest]())
-	operation.Parameters = append(operation.Parameters, traceParameter())
+	describeRoute[batchRequest, batchReceipt](a, batch, jsonType, traceParameter())
 	a.serve(batch, func(c *call) error { return a.publish(c, batchLimit, a.storeBatch) })
 }
 

@@ -3,7 +3,6 @@ package api
 import (
 	"fmt"
 	"net/http"
-	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -80,17 +79,18 @@ func NewForPullers(o Options) http.Handler {
 }
 
 func (a *api) addPull() {
-	a.document.Components.SecuritySchemes[pullTokenScheme] = &huma.SecurityScheme{
-		Type: "http", Scheme: "bearer", Description: "The pull_token of an endpoint of the type pull.",
-	}
+	a.describe(func(d *document) {
+		d.Components.SecuritySchemes[pullTokenScheme] = &huma.SecurityScheme{
+			Type: "http", Scheme: "bearer", Description: "The pull_token of an endpoint of the type pull.",
+		}
+	})
 
 	pull := route{
 		pattern: "POST " + PullPath, id: "pull", tag: tagPull, summary: "Pull messages", forPullers: true,
 		description: "Answers as soon as there is a message, with up to about 4 MiB of them. Each is an attempt " +
 			"at a delivery, and one that is not acknowledged within the lease is a timeout.",
 	}
-	operation := a.document.add(pull, jsonType, reflect.TypeFor[pulledMessages]())
-	a.document.addBody(operation, reflect.TypeFor[pullRequest]())
+	describeRoute[pullRequest, pulledMessages](a, pull, jsonType)
 	a.serve(pull, func(c *call) error {
 		var body pullRequest
 		if err := decodeBody(c, &body, requestLimit, false); err != nil {

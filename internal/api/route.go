@@ -102,18 +102,21 @@ func handle[In, Out any](a *api, r route, handler func(*call, *In) (Out, error))
 	if isNone[Out]() {
 		r.status = http.StatusNoContent
 	}
-	operation := a.document.add(r, jsonType, reflect.TypeFor[Out]())
-	documentETag(operation, reflect.TypeFor[Out]())
-
+	method, _, _ := strings.Cut(r.pattern, " ")
+	takesBody := method != http.MethodGet && method != http.MethodDelete
+	bodyRequired := takesBody && hasRequiredField(reflect.TypeFor[In]())
 	var filters queryFields
-	var bodyRequired bool
-	takesBody := operation.Method != http.MethodGet && operation.Method != http.MethodDelete
-	if takesBody {
-		bodyRequired = a.document.addBody(operation, reflect.TypeFor[In]())
-	} else {
+	if !takesBody {
 		filters = queryFieldsOf(reflect.TypeFor[In]())
-		a.document.addQuery(operation, filters)
 	}
+	a.describe(func(d *document) {
+		operation := d.add(r, jsonType, reflect.TypeFor[Out]())
+		documentETag(operation, reflect.TypeFor[Out]())
+		d.addQuery(operation, filters)
+		if takesBody {
+			d.addBody(operation, reflect.TypeFor[In]())
+		}
+	})
 
 	a.serve(r, func(c *call) error {
 		// Some answers hold secrets.
