@@ -677,6 +677,13 @@ type Capacity struct {
 	SendMemory    ResourceUsage `json:"send_memory"`
 }
 
+type ConcurrencyCap struct {
+	// The cause, for people.
+	Detail string `json:"detail"`
+	// The most requests that one node has under way to the endpoint.
+	PerNode int `json:"per_node"`
+}
+
 type CreateEndpointRequest struct {
 	// Allows an http URL, until its host or port changes. For the operator only. Left out, it stays as it is, in a
 	// PUT too.
@@ -827,6 +834,8 @@ type Endpoint struct {
 	Batch *EndpointBatch `json:"batch"`
 	// When tls.client_cert expires, or null.
 	ClientCertExpiresAt *time.Time `json:"client_cert_expires_at"`
+	// What keeps one node below max_concurrency, or null if nothing does.
+	ConcurrencyCap *ConcurrencyCap `json:"concurrency_cap"`
 	// The settings of its type. Each credential reads ***.
 	Config DestinationConfig `json:"config"`
 	// Failed deliveries since the last success.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 )
 
@@ -50,6 +51,7 @@ func TestBadAddedSettingsAreExplained(t *testing.T) {
 }
 
 func TestEndpointsOwnTimeoutHoldsForDeliveriesAndTests(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		s.addHook(`,"timeout_seconds":60`)
 		s.call("PUT", acme+"/endpoints/usual", s.withURL(`,"retry_schedule":[]`)).is(201)
@@ -86,6 +88,7 @@ func TestAWorkspaceIsPausedShadowedAndResumed(t *testing.T) {
 }
 
 func TestStoppingWaitsForAnEndpointsOwnTimeout(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	const usual = 100 * time.Millisecond
 	s := start(t, "", "--attempt-timeout", usual.String())
@@ -98,4 +101,14 @@ func TestStoppingWaitsForAnEndpointsOwnTimeout(t *testing.T) {
 		_ = s.stop() // the harness reports its error
 	}()
 	s.call("POST", hook+"/test", "").is(200).has("reason", "success")
+}
+
+func TestTheAnswerSaysWhatCapsMaxConcurrency(t *testing.T) {
+	t.Parallel()
+	s := start(t, "", "--max-in-flight=400")
+	s.addHook("").has("concurrency_cap", "null")
+	s.call("PATCH", hook, `{"max_concurrency":100}`).is(200).has("concurrency_cap", "null")
+	s.call("PATCH", hook, `{"max_concurrency":5000}`).is(200).has("concurrency_cap.per_node", "100")
+	s.get(hook).has("max_concurrency", "5000", "concurrency_cap.detail",
+		"one endpoint gets at most a quarter of each node's --max-in-flight")
 }

@@ -144,6 +144,7 @@ type EndpointFields struct {
 	EventTypes          []string               `json:"event_types" nullable:"false"`
 	Headers             map[string]string      `json:"headers"`
 	MaxConcurrency      *int                   `json:"max_concurrency"`
+	ConcurrencyCap      *concurrencyCap        `json:"concurrency_cap"`
 	RateLimit           *int                   `json:"rate_limit"`
 	Ordered             bool                   `json:"ordered"`
 	StandardWebhooks    bool                   `json:"standard_webhooks"`
@@ -178,6 +179,7 @@ func (EndpointFields) docs() docs {
 		"event_types":     "Empty means all.",
 		"headers":         "The custom headers. Each value reads ***.",
 		"max_concurrency": "Requests at once, or null for the default.",
+		"concurrency_cap": "What keeps one node below max_concurrency, or null if nothing does.",
 		"rate_limit":      "Requests a second, or null for no limit.",
 		"retry_schedule":  "The endpoint's own delays between attempts, or null for the installation's.",
 		"timeout_seconds": "The endpoint's own time to answer, or null for the installation's.",
@@ -210,6 +212,14 @@ type lastFailure struct {
 	StatusCode *int          `json:"status_code" doc:"Null if no status arrived."`
 }
 
+type concurrencyCap struct {
+	_       struct{} `nullable:"true"`
+	PerNode int      `json:"per_node" doc:"The most requests that one node has under way to the endpoint."`
+	Detail  string   `json:"detail" doc:"The cause, for people."`
+}
+
+const capDetail = "one endpoint gets at most a quarter of each node's --max-in-flight"
+
 type recovery struct {
 	_        struct{}              `nullable:"true"`
 	Status   domain.RecoveryStatus `json:"status" enum:"running,done,cancelled"`
@@ -240,6 +250,9 @@ func viewEndpoint(e domain.Endpoint) endpoint {
 	}
 	if f := e.LastFailure; f.Reason != "" {
 		view.LastFailure = &lastFailure{At: instant(f.At), Reason: f.Reason, StatusCode: nullIfZero(f.StatusCode)}
+	}
+	if e.CappedAt > 0 {
+		view.ConcurrencyCap = &concurrencyCap{PerNode: e.CappedAt, Detail: capDetail}
 	}
 	view.Type, view.Config = e.Type.OrDefault(), destinationConfig(e.Config.Hidden())
 	view.Auth, view.TLS, view.ClientCertExpiresAt = viewAuth(e.Auth), viewTLS(e.TLS), instantOrNull(e.TLS.Expiry())

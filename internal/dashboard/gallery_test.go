@@ -88,6 +88,7 @@ func TestEveryPageFitsTheScreen(t *testing.T) {
 	}
 	n.change(c, domain.EndpointChange{
 		RetrySchedule: domain.SetTo([]string{"10s", "1m", "1h"}), TimeoutSeconds: domain.SetTo(30),
+		MaxConcurrency: new(5000),
 	})
 	n.workspace("moving", domain.WorkspaceInput{Sending: domain.SetTo("shadow")})
 	paths = append(paths, "/dashboard/workspaces/moving/settings")

@@ -59,7 +59,7 @@ func (e *Endpoint) AuditedSettings() AuditedSettings {
 		"allow_http":        strconv.FormatBool(e.AllowHTTP),
 		"headers":           strings.Join(slices.Sorted(maps.Keys(e.Headers)), ", "),
 	}, "WorkspaceKey", "WorkspaceID", "Sending", "Unreadable", "Health", "Pending", "Recovery", "UpdatedAt",
-		"DataKey", "HasWeakSecret")
+		"DataKey", "HasWeakSecret", "CappedAt")
 	return append(settings, shownSetting("status", string(e.Status())))
 }
 

@@ -60,6 +60,8 @@ type Endpoint struct {
 	Unreadable error
 	// HasWeakSecret is filled in for showing, also where the secrets are hidden.
 	HasWeakSecret bool
+	// CappedAt is filled in for showing. It is this node's EndpointCap if MaxConcurrency is above that, and else 0.
+	CappedAt int
 	Health
 	// Pending counts its deliveries that wait or are under way, up to MaxPendingCount.
 	Pending int

@@ -167,7 +167,7 @@ func (s *Server) assemble(ctx context.Context) error {
 			Schedule: cfg.RetrySchedule, AttemptTimeout: cfg.AttemptTimeout, DisableAfter: cfg.DisableAfter,
 			DisableGrace:  cfg.DisableGrace,
 			MaxEventBytes: cfg.MaxEventBytes, MaxEndpoints: cfg.MaxEndpoints, Retention: cfg.Retention,
-			DestinationTypes: cfg.DestinationTypes,
+			DestinationTypes: cfg.DestinationTypes, MaxInFlight: cfg.MaxInFlight,
 		},
 	})
 	return nil

@@ -70,7 +70,7 @@ func (s *Service) Endpoints(
 				found.Items[i] = shownTo(by, endpoint)
 				endpoints[i] = &found.Items[i]
 			}
-			fillInQueued(q, endpoints...)
+			s.fillInQueued(q, endpoints...)
 			return found
 		})
 }
@@ -82,13 +82,18 @@ func (s *Service) findEndpoint(ctx context.Context, workspaceID, id string) (dom
 			if err != nil {
 				return domain.Endpoint{}, err
 			}
-			fillInQueued(q, endpoint)
+			s.fillInQueued(q, endpoint)
 			return *endpoint, nil
 		})
 }
 
-// fillInQueued adds what the queue knows of the endpoints.
-func fillInQueued(q *store.Session, endpoints ...*domain.Endpoint) {
+// fillInQueued adds what the queue and dispatch know of the endpoints.
+func (s *Service) fillInQueued(q *store.Session, endpoints ...*domain.Endpoint) {
+	for _, endpoint := range endpoints {
+		if most := domain.EndpointCap(s.settings.MaxInFlight); endpoint.MaxConcurrency > most && !endpoint.IsPulled() {
+			endpoint.CappedAt = most
+		}
+	}
 	queue.FillInRecoveries(q, endpoints...)
 	queue.FillInPending(q, endpoints...)
 }

@@ -30,6 +30,7 @@ type Settings struct {
 	DisableGrace   time.Duration
 	MaxEventBytes  int
 	MaxEndpoints   int
+	MaxInFlight    int
 	// Retention is 0 when history is kept for ever.
 	Retention time.Duration
 	// DestinationTypes are those that an endpoint can be given.

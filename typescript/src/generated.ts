@@ -655,6 +655,13 @@ export interface Capacity {
   send_memory: ResourceUsage;
 }
 
+export interface ConcurrencyCap {
+  /** The cause, for people. */
+  detail: string;
+  /** The most requests that one node has under way to the endpoint. */
+  per_node: number;
+}
+
 export interface CreateEndpointRequest {
   /** Allows an http URL, until its host or port changes. For the operator only. Left out, it stays as it is, in a
    * PUT too. */
@@ -801,6 +808,8 @@ export interface Endpoint {
   batch: EndpointBatch | null;
   /** When tls.client_cert expires, or null. */
   client_cert_expires_at: string | null;
+  /** What keeps one node below max_concurrency, or null if nothing does. */
+  concurrency_cap: ConcurrencyCap | null;
   /** The settings of its type. Each credential reads ***. */
   config: DestinationConfig;
   /** Failed deliveries since the last success. */
