@@ -80,6 +80,12 @@ groups:
         annotations:
           summary: A node's certificate runs out within two days. If you renewed it, the node's log says what is wrong.
 
+      - alert: ZapyflowOldTransaction
+        expr: max(zapyflow_oldest_transaction_seconds) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: A transaction or a replication slot has kept PostgreSQL from vacuuming for 15 minutes, which slows sending.
+
       - alert: ZapyflowMailStuck
         expr: max(zapyflow_unsent_mail) > 0
         for: 30m

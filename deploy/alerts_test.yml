@@ -116,6 +116,21 @@ tests:
         exp_samples:
           - {labels: '{alertname="ZapyflowSourceDown"}', value: 1}
 
+  - name: a transaction has been open for an hour, and one node has just started
+    interval: 1m
+    input_series:
+      - {series: 'up{job="zapyflow"}', values: 1x60}
+      - {series: 'zapyflow_oldest_transaction_seconds{instance="a"}', values: 0+60x60}
+      - {series: 'zapyflow_oldest_transaction_seconds{instance="b"}', values: 0x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{alertname="ZapyflowOldTransaction"}', value: 1}
+
   - name: a payload cannot be decrypted
     interval: 1m
     input_series:

@@ -88,7 +88,7 @@ func (d *Dispatcher) wakeClaimers() {
 
 // scan finds due retries, other nodes' backlog and abandoned leases. Wake-ups are hints; this is the guarantee.
 func (d *Dispatcher) scan(ctx context.Context) error {
-	found, err := d.Leaser.ScanQueue(ctx)
+	found, err := d.scanner.ScanQueue(ctx)
 	d.WakeBacklog(found.Due)
 	d.Pullers.Wake(found.DueToPull)
 	if len(found.LapsedPulls) > 0 && d.takesWork() {

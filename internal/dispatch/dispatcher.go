@@ -71,8 +71,9 @@ type Options struct {
 // Dispatcher needs Run.
 type Dispatcher struct {
 	Options
-	lanes  *scheduler
-	shaper *shaper
+	lanes   *scheduler
+	shaper  *shaper
+	scanner lease.Scanner
 	// blocking records the results that other deliveries wait for, and gathering the rest.
 	blocking, gathering *recorder
 	freezes             freezeWatch
@@ -99,6 +100,7 @@ func New(options Options) *Dispatcher {
 			presence:       options.Presence,
 			throttle:       options.Throttle,
 		}),
+		scanner:      lease.Scanner{Store: options.Leaser.Store},
 		faultLog:     rate.Sometimes{Interval: 10 * time.Second},
 		claimLive:    periodic.NewSignal(),
 		claimBacklog: periodic.NewSignal(),

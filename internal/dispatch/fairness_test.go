@@ -281,3 +281,18 @@ func TestWorkspaceThatIsOutOfCreditGoesOnAsBacklog(t *testing.T) {
 		t.Errorf("ten claims of each kind started %d of 1100 requests", total)
 	}
 }
+
+func TestLaneThatHasCaughtUpGoesBackToTheHandOver(t *testing.T) {
+	s := simulate(testSlots)
+	r := s.addHealthy(1, 1, 0, 1024)[0]
+	s.findBacklog(r, 2*firstWindow)
+	if s.run(tick); s.publish(r, 1) != 0 {
+		t.Error("a new delivery passed a backlog")
+	}
+	s.run(10 * tick)
+	// One more has been queued, as happens during every claim while events keep coming.
+	s.findBacklog(r, 1)
+	if s.publish(r, 1) != 1 {
+		t.Error("a new delivery was queued, so the lane would never stop claiming")
+	}
+}

@@ -9,13 +9,6 @@ import (
 	"github.com/zapyflow/zapyflow/internal/fair"
 )
 
-// Sizes of a lane's window, the number of requests that it may have under way.
-const (
-	firstWindow = 16
-	leastWindow = 4
-	mostWindow  = 64
-)
-
 // failuresToSuspect lets a receiver fail now and then without losing its place.
 const failuresToSuspect = 3
 
@@ -40,20 +33,22 @@ type lane struct {
 	// heardAt is the latest success, or when the lane last went from idle to busy.
 	heardAt time.Time
 
-	window, ceiling int
-	windowCutAt     time.Time
-	// receiverVersion and maxConcurrency are the endpoint's, as of its latest job.
+	window window
+	// receiverVersion and limits are the endpoint's, as of its latest job.
 	receiverVersion int64
-	maxConcurrency  int
+	limits          limits
 
 	// backlog says that the store may hold due deliveries, to be asked for from notBefore on.
 	backlog   bool
 	notBefore time.Time
+	// caughtUp says that its last claim left nothing.
+	caughtUp bool
 	// live says that the latest of them has only just been published or unblocked.
 	live bool
 	// claim is set while the store is being asked, and claimBodies are the bodies that it may take.
 	claim       *lease.Claim
 	claimBodies []domain.Key
+	floors      lease.Floors
 	// wanted is the next body, if there were no bytes for it.
 	wanted bodySize
 
@@ -70,7 +65,7 @@ type lane struct {
 	gathering gathering
 }
 
-func (l *lane) room() int { return l.window - l.slots }
+func (l *lane) room() int { return l.window.size - l.slots }
 
 // goesAhead reports whether the lane's next request need not wait for its turn among the suspects.
 func (l *lane) goesAhead() bool { return l.state == healthy || l.state == untried && l.slots == 0 }
@@ -93,21 +88,16 @@ func (l *lane) keepSpacing(job *domain.Job, now time.Time) {
 func (l *lane) learn(outcome *domain.Outcome, startedAt, now time.Time) receiverState {
 	if outcome.Reason == domain.ReasonSuccess {
 		l.failures, l.heardAt = 0, now
-		// A window that is not being used has proved nothing.
-		if l.backlog || l.claim != nil || 2*l.slots >= l.window {
-			l.window = min(l.window+1, l.ceiling)
-		}
+		l.window.noteSuccess(now.Sub(startedAt), l.slots, l.backlog || l.claim != nil)
 		return healthy
 	}
 	if outcome.RetryAfter > 0 {
 		// The store keeps the hold from here on, and knows when a new URL has ended it.
 		l.waitUntil(now.Add(min(outcome.RetryAfter, lease.HoldRecheck)))
-		l.window = 1
+		l.window.size = 1
 	}
-	// Requests that were under way together fail together, and count as one signal.
-	if outcome.Overloaded && startedAt.After(l.windowCutAt) {
-		l.window = min(max(l.window/2, leastWindow), l.window)
-		l.windowCutAt = now
+	if outcome.Overloaded {
+		l.window.noteOverload(startedAt, now)
 	}
 	l.failures++
 	wentSilent := outcome.Reason == domain.ReasonTimeout && !l.heardAt.After(startedAt)

@@ -155,7 +155,7 @@ func (p *planner) grant(l *lane, wanted int, payFrom *bucket) fair.Answer {
 	}
 	// A wake-up from now on is news, which this claim may miss.
 	l.backlog, l.live, l.line = false, false, notWaiting
-	l.claim = &lease.Claim{Lane: l.Lane, Room: granted, PlannedBatchSize: l.batchSize}
+	l.claim = &lease.Claim{Lane: l.Lane, Room: granted, PlannedBatchSize: l.batchSize, Floors: l.floors}
 	p.claims = append(p.claims, l.claim)
 	p.takeSlots(l, granted, p.now)
 	p.left -= granted * l.claimWeight()
@@ -265,8 +265,9 @@ func (s *scheduler) claimed(p *plan, now time.Time) {
 		for _, event := range l.claimBodies {
 			s.releaseBody(l, event, now)
 		}
-		l.claim, l.claimBodies = nil, nil
-		l.backlog = l.backlog || claim.More || l.wanted.size > 0
+		l.claim, l.claimBodies, l.floors = nil, nil, claim.Floors
+		l.caughtUp = !claim.More && l.wanted.size == 0
+		l.backlog = l.backlog || !l.caughtUp
 		l.waitUntil(claim.NotBefore)
 		l.noteBatching(claim, now)
 		s.enqueue(l, now)

@@ -21,7 +21,8 @@ const (
 	blockingRows = 128
 	// recordGap gathers results, which leaves the database to publishers. A failed attempt
 	// holds its slot for up to this long, and a crash repeats the attempts not yet recorded.
-	recordGap = 100 * time.Millisecond
+	recordGap        = 100 * time.Millisecond
+	maxSuccessorsGap = 5 * time.Millisecond
 	// lastChance is how long a stopping node goes on trying to write its results.
 	lastChance = 10 * time.Second
 )
@@ -46,6 +47,8 @@ type recorder struct {
 	mu      sync.Mutex
 	waiting fair.Queue[domain.Key, *domain.Result]
 	count   int
+	// expected is what count will be once the successors of the latest write have their answers, or 0.
+	expected int
 }
 
 func newRecorder(d *Dispatcher, leaser *lease.Leaser, rows int, gap time.Duration) *recorder {
@@ -59,7 +62,7 @@ func (r *recorder) add(result *domain.Result) {
 	r.mu.Lock()
 	r.waiting.Push(result.Job.Endpoint.WorkspaceKey, result)
 	r.count++
-	isFull := r.count == r.rows
+	isFull := r.count == r.rows || r.count == r.expected
 	r.mu.Unlock()
 	r.arrived.Send()
 	// Other nodes should stop sending as soon as possible.
@@ -73,7 +76,7 @@ func (r *recorder) take() (batch []*domain.Result, left int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	batch = r.waiting.Take(r.rows)
-	r.count -= len(batch)
+	r.count, r.expected = r.count-len(batch), 0
 	return batch, r.count
 }
 
@@ -89,6 +92,7 @@ func (r *recorder) run(ctx context.Context) error {
 		case <-ctx.Done():
 			isLast = true
 		}
+		startedAt := time.Now()
 		for more := true; more; {
 			batch, left := r.take()
 			if err := r.writeOrGiveUp(trying, batch, failures); err != nil {
@@ -97,11 +101,31 @@ func (r *recorder) run(ctx context.Context) error {
 			}
 			more = left > 0
 		}
-		if r.gap > 0 {
-			periodic.Pause(ctx, r.gap, r.urgent)
+		if gap := r.gapAfter(time.Since(startedAt)); gap > 0 {
+			periodic.Pause(ctx, gap, r.urgent)
 		}
 	}
 	return nil
+}
+
+// gapAfter lets the answers to a write's successors share the next one. Otherwise the first to arrive would take
+// a transaction by itself, and every chain would wait for two.
+func (r *recorder) gapAfter(took time.Duration) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.count < r.expected {
+		return min(took/2, maxSuccessorsGap)
+	}
+	return r.gap
+}
+
+func (r *recorder) expect(successors int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if successors > 0 {
+		r.expected = r.count + successors
+		r.urgent.Clear()
+	}
 }
 
 func (r *recorder) writeOrGiveUp(ctx context.Context, batch []*domain.Result, failures *periodic.FailureLog) error {
@@ -136,6 +160,7 @@ func (r *recorder) write(ctx context.Context, batch []*domain.Result) error {
 		batch[0].Attempt.Detail = ""
 		return r.write(ctx, batch)
 	}
+	r.expect(len(recorded.Successors))
 	room.start(recorded.Successors)
 	r.dispatcher.lanes.movedOn(recorded.MovedOn)
 	r.dispatcher.Report(recorded)

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"sync"
 	"time"
 
@@ -146,10 +145,8 @@ func (s *scheduler) noticeStall(l *lane, now time.Time) {
 	}
 }
 
-// resetWindow keeps any one endpoint to a quarter of the node.
 func (s *scheduler) resetWindow(l *lane) {
-	l.ceiling = min(cmp.Or(l.maxConcurrency, mostWindow), s.slots.quarters(1))
-	l.window = min(cmp.Or(l.maxConcurrency, firstWindow), l.ceiling)
+	l.window = newWindow(l.limits, domain.EndpointCap(s.slots.whole))
 }
 
 // noteSettings follows an endpoint's edits. After an enable or a new URL, the past says nothing of the receiver.
@@ -161,8 +158,8 @@ func (s *scheduler) noteSettings(l *lane, endpoint *domain.Endpoint) {
 		s.setState(l, untried)
 		s.resetWindow(l)
 	}
-	if endpoint.MaxConcurrency != l.maxConcurrency {
-		l.maxConcurrency = endpoint.MaxConcurrency
+	if own := (limits{endpoint.MaxConcurrency, endpoint.RateLimit > 0}); own != l.limits {
+		l.limits = own
 		s.resetWindow(l)
 	}
 }
@@ -176,8 +173,10 @@ func (s *scheduler) reserve(endpoint *domain.Endpoint, event *domain.Event, now 
 	s.noticeStall(l, now)
 	s.notePublished(l.workspace, now)
 	body := bodySize{event.Key, event.Size}
-	// Publish offers an ordered delivery only if nothing of its key is ahead, and other keys keep half of the window.
-	mayPass := endpoint.Ordered && 2*l.slots <= l.window
+	// Publish offers an ordered delivery only if nothing of its key is ahead. A lane that has caught up has only
+	// deliveries that came during its last claim, and queueing behind those would keep it claiming for ever.
+	// Either way, what waits keeps half of the window.
+	mayPass := (endpoint.Ordered || l.caughtUp && l.state == healthy) && 2*l.slots <= l.window.size
 	if (l.backlog || l.claim != nil) && !mayPass || l.notBefore.After(now) || !l.goesAhead() {
 		return false
 	}

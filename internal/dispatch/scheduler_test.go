@@ -64,7 +64,7 @@ func TestSuspectsTakeTurnsByWorkspace(t *testing.T) {
 }
 
 func TestWindowGrowsToItsCeiling(t *testing.T) {
-	for limit, peak := range map[int]int{0: mostWindow, 3: 3, 200: 200, domain.MaxConcurrencyLimit: testSlots / 4} {
+	for limit, peak := range map[int]int{3: 3, 200: 200, domain.MaxConcurrencyLimit: testSlots / 4} {
 		s := simulate(testSlots)
 		r := s.add(1, time.Second)
 		r.endpoint.MaxConcurrency = limit
@@ -96,14 +96,14 @@ func TestWindowHalvesOncePerRoundOfOverload(t *testing.T) {
 		{0, domain.ReasonTimeout, []int{32, 16, 8, 4, 4}},
 		{500, domain.ReasonServerError, []int{64, 64, 64, 64, 64}},
 	} {
-		l := lane{window: mostWindow, ceiling: mostWindow}
+		l := lane{window: window{size: usualWindow}}
 		var windows []int
 		for round := range c.want {
 			began := start.Add(time.Duration(round) * time.Second)
-			for range l.window {
+			for range l.window.size {
 				l.learn(&domain.Outcome{Reason: c.reason, Overloaded: c.status != 500}, began, began.Add(tick))
 			}
-			windows = append(windows, l.window)
+			windows = append(windows, l.window.size)
 		}
 		if !slices.Equal(windows, c.want) {
 			t.Errorf("%s %d: windows %v, want %v", c.reason, c.status, windows, c.want)

@@ -9,6 +9,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/maintenance"
 	"github.com/zapyflow/zapyflow/internal/store/schema"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 )
 
 func since(start time.Time) domain.RecoveryRequest {
@@ -205,6 +206,7 @@ func TestCancelledBulkRecoveryQueuesNoMore(t *testing.T) {
 }
 
 func TestBulkRecoveryCopesWith40000Workspaces(t *testing.T) {
+	need.Time(t)
 	on(t, func(n *node) {
 		const workspaces = 40_000
 		// Each has an endpoint that missed an event an hour ago.

@@ -28,7 +28,6 @@ import (
 	"github.com/zapyflow/zapyflow/internal/service"
 	"github.com/zapyflow/zapyflow/internal/store"
 	"github.com/zapyflow/zapyflow/internal/store/sqldb"
-	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
 )
 
@@ -51,7 +50,6 @@ var (
 	sqlite    = backend{"sqlite", func(t testing.TB) string { return filepath.Join(t.TempDir(), "a store?#.db") }}
 	postgres  = backend{"postgres", pgtest.Database}
 	pgbouncer = backend{"pgbouncer", func(t testing.TB) string {
-		need.Time(t) // a third run of every test
 		return pgtest.NewBouncer(t, pgtest.Database(t)).URL()
 	}}
 )
@@ -310,4 +308,8 @@ func numbered(prefix string, count int) []string {
 func oldestFirst[T any](list domain.List[T]) []T {
 	slices.Reverse(list.Items)
 	return list.Items
+}
+
+func (n *node) ScanQueue(ctx context.Context) (lease.Scan, error) {
+	return (&lease.Scanner{Store: n.store}).ScanQueue(ctx)
 }

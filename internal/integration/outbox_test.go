@@ -266,3 +266,23 @@ func TestOutboxNeverGivesAKeyTwice(t *testing.T) {
 		equal(n, "the second key is higher", keys[1] > keys[0], true)
 	})
 }
+
+func TestOnlySQLEventsForItsOrderedEndpointsGoBeforeAPublish(t *testing.T) {
+	on(t, func(n *node) {
+		lane := n.put("main", domain.EndpointChange{Ordered: new(true), EventTypes: &[]string{"order.paid"}})
+		unwanted := func(count int) {
+			n.exec(`SELECT zapyflow.publish_payload('acme', 'other', '0') FROM generate_series(1, $1::int)`, count)
+		}
+		unwanted(3)
+		n.publish("first")
+		equal(n, "left in the outbox", n.rows("outbox"), 3)
+
+		// This one lies further back than a commit looks.
+		unwanted(100)
+		n.ok(sqlPublish(n.application(), "second", `{}`))
+		n.publish("third")
+		for _, id := range []string{"first", "second", "third"} {
+			n.answer(200, n.expect(lane, id)...)
+		}
+	}, postgres, pgbouncer)
+}

@@ -120,6 +120,7 @@ func TestEarlierHistoryIsSealedOnceTheUpgradeIsFinished(t *testing.T) {
 		equal(n, "a repeat", n.publish("failed")[0].Repeated, true)
 		n.refused(try(n.tryPublish(withBody(event("failed"), "2"))).err, domain.CodeIDConflict)
 		n.advance(time.Hour)
-		equal(n, "the body of a retry", n.claim(lane, 1)[0].Event.Body, event("failed").Body)
+		retry := n.claim(lane, 1)[0].Event
+		equal(n, "the body of a retry", retry.Body, event(retry.ID).Body)
 	}, formerPostgres)
 }

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
@@ -66,5 +67,23 @@ func TestSuccessorGoesToTheEndpointAsItIsNow(t *testing.T) {
 		n.publish("1@k", "2@k")
 		n.peer().put("main", domain.EndpointChange{Ordered: new(true), URL: new(moved)})
 		equal(n, "URL", n.moveOn(200, n.handoff.started...)[0].Endpoint.URL, moved)
+	})
+}
+
+func TestASmallSuccessorComesWithItsEventAndALargeOneIsReadAfterwards(t *testing.T) {
+	everywhere(t, func(n *node) {
+		lane := n.put("main", ordered)
+		large := event("large@k")
+		large.Body = bytes.Repeat([]byte("1"), 20_000)
+		large.Size = len(large.Body)
+		try(n.tryPublish(event("first@k"), event("small@k"), large)).must(n)
+		jobs := n.expect(lane, "first")
+		n.handoff.with(func() { n.handoff.room = 2 })
+		for _, want := range []domain.Event{event("small@k"), large} {
+			jobs = try(n.RecordAndMoveOn(ctx, n.results(200, jobs...), n.handoff)).must(n).Successors
+			equal(n, "read with the result", jobs[0].Event.Stored != nil, want.ID == "small")
+			n.LoadEvents(ctx, []*lease.Claim{{Jobs: jobs}})
+			equal(n, "body", jobs[0].Event.Body, want.Body)
+		}
 	})
 }

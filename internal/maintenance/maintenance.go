@@ -45,7 +45,7 @@ type Runner struct {
 	Options
 	// wakeUps has a signal for each task that a change of settings can give work to.
 	wakeUps []periodic.Signal
-	tasks   []periodic.Task
+	tasks   []*periodic.Task
 	senders *senders
 	// turns holds the *turns of each kind of job, by what it does.
 	turns sync.Map
@@ -61,7 +61,7 @@ type Runner struct {
 
 // New returns a Runner.
 func New(options Options) *Runner {
-	options.Store = options.Store.InBulk()
+	options.Store = options.Store.InBackground()
 	r := &Runner{Options: options}
 	r.MailLease = cmp.Or(r.MailLease, defaultMailLease)
 	r.MailStopGrace = cmp.Or(r.MailStopGrace, defaultMailStopGrace)
@@ -69,40 +69,48 @@ func New(options Options) *Runner {
 	r.expiries = r.newExpiries()
 	r.sealer = newSealer(r)
 	r.onDemand("fan events out", r.FanOut)
-	r.onDemand("skip what disabled endpoints had queued", r.SkipDisabledBacklog)
+	r.onDemand("skip what disabled endpoints had queued", r.SkipDisabledBacklog).Rest = noRest
 	r.onDemand("skip what workspaces in shadow had queued", r.SkipShadowBacklog)
-	r.onDemand("recover missed events", r.Recover)
+	r.onDemand("recover missed events", r.Recover).Rest = noRest
 	r.onDemand("recover across workspaces", r.RecoverInBulk)
 	r.onDemand("remove deleted workspaces", r.PurgeDeletedWorkspaces)
 	r.onDemand("erase events", r.Erase)
-	r.senders.done = r.onDemand("send mail", r.senders.step)
+	r.senders.done = r.onDemand("send mail", r.senders.step).Wake
 	r.every(time.Second, "seal earlier history", r.SealHistory)
 	r.every(time.Second, "warn of failing endpoints", r.WarnOfFailing)
 	r.every(5*time.Second, "warn of expiring certificates", r.WarnOfExpiringCertificates)
-	r.every(time.Second, "delete old history", (&retention{Runner: r}).step)
+	old := &retention{Runner: r}
+	r.every(time.Second, "delete old history", old.step).Rest = old.rest
 	r.every(auditPassEvery(options.AuditRetention), "delete old audit entries", r.DeleteOldAuditEntries)
-	r.every(time.Second, "apply workspaces' own retention", r.ApplyOwnRetention)
+	r.every(time.Second, "apply workspaces' own retention", r.ApplyOwnRetention).Rest = r.ownRetentionRest
 	r.every(time.Second, "empty SQLite's log", periodic.SingleStep(r.EmptyLog))
 	r.every(time.Second, "wipe unused space in SQLite's file", periodic.SingleStep(r.wipeSlowly))
 	r.every(time.Second, "note old history for search", r.FillRuns)
 	r.every(2*time.Second, "skip what nobody has pulled", r.SkipUnpulled)
 	r.every(5*time.Second, "save the charts' counts", periodic.SingleStep(options.Totals.Save))
+	if r.Store.IsRemote() {
+		r.every(store.TransactionLook, "look for old transactions", periodic.SingleStep(r.Store.OldestTransaction.Look))
+	}
 	return r
 }
 
 type stepFunc func(context.Context) (more bool, err error)
 
-func (r *Runner) every(interval time.Duration, doing string, step stepFunc) {
-	r.tasks = append(r.tasks, periodic.Task{Doing: doing, Every: interval, AtLatest: 4 * interval, Step: step})
+func (r *Runner) every(interval time.Duration, doing string, step stepFunc) *periodic.Task {
+	task := &periodic.Task{Doing: doing, Every: interval, AtLatest: 4 * interval, Step: step}
+	r.tasks = append(r.tasks, task)
+	return task
 }
 
-func (r *Runner) onDemand(doing string, step stepFunc) periodic.Signal {
-	wake := periodic.NewSignal()
-	r.every(500*time.Millisecond, doing, step)
-	r.tasks[len(r.tasks)-1].Wake = wake
-	r.wakeUps = append(r.wakeUps, wake)
-	return wake
+func (r *Runner) onDemand(doing string, step stepFunc) *periodic.Task {
+	task := r.every(500*time.Millisecond, doing, step)
+	task.Wake = periodic.NewSignal()
+	r.wakeUps = append(r.wakeUps, task.Wake)
+	return task
 }
+
+// noRest is for work that a customer waits for. As bulk it still gives way to small publishes.
+func noRest(time.Duration) time.Duration { return 0 }
 
 // Wake is a hint that there is new work.
 func (r *Runner) Wake() {

@@ -37,9 +37,14 @@ type expiry struct {
 
 	waiting                      []history.Expiring
 	foundAt, nextFull, nextShort time.Time
+	// idleAt is when nobody last waited.
+	idleAt time.Time
 }
 
 func (e *expiry) step(ctx context.Context) (more bool, err error) {
+	if len(e.waiting) == 0 {
+		e.idleAt = e.Store.Now()
+	}
 	if err := e.findIfDue(ctx); err != nil || len(e.waiting) == 0 {
 		return false, err
 	}
@@ -119,6 +124,16 @@ func (r *Runner) ApplyOwnRetention(ctx context.Context) (more bool, err error) {
 		failures = append(failures, err)
 	}
 	return more, errors.Join(failures...)
+}
+
+func (r *Runner) ownRetentionRest(took time.Duration) time.Duration {
+	var behind time.Duration
+	for _, e := range r.expiries {
+		if len(e.waiting) > 0 {
+			behind = max(behind, r.Store.Now().Sub(e.idleAt))
+		}
+	}
+	return restFromDeleting(took, behind, r.Store.Presence)
 }
 
 func (r *Runner) newExpiries() []*expiry {

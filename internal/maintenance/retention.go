@@ -42,6 +42,14 @@ func (r *retention) step(ctx context.Context) (more bool, err error) {
 	return false, nil
 }
 
+func (r *retention) rest(took time.Duration) time.Duration {
+	var behind time.Duration
+	if r.after != 0 {
+		behind = r.Store.Now().Sub(r.after.Time()) - r.Retention
+	}
+	return restFromDeleting(took, behind, r.Store.Presence)
+}
+
 func (r *Runner) passInterval() time.Duration {
 	if r.Retention > 0 {
 		return min(r.Retention/10, time.Minute)

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"context"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 )
@@ -17,4 +18,12 @@ func (m *Metrics) WatchDatabase(check func(context.Context) error) {
 		}
 		return 1
 	}))
+}
+
+// WatchOldestTransaction reports its age.
+func (m *Metrics) WatchOldestTransaction(age func() time.Duration) {
+	m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "zapyflow_oldest_transaction_seconds",
+		Help: "How long this node has seen one transaction or replication slot keep PostgreSQL from vacuuming.",
+	}, func() float64 { return age().Seconds() }))
 }

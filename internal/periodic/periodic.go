@@ -10,6 +10,9 @@ import (
 // idleRest is how many times as long as a step took a task rests, when that step left nothing to do.
 const idleRest = 20
 
+// leastRest keeps a stream of wake-ups from turning an idle task into a busy loop.
+const leastRest = 10 * time.Millisecond
+
 // Task is work that is looked for again and again.
 type Task struct {
 	// Doing continues "cannot" in the log.
@@ -20,9 +23,11 @@ type Task struct {
 	Wake Signal
 	// Step reports whether calling it again at once would do more.
 	Step func(context.Context) (more bool, err error)
+	// Rest, unless nil, gives the pause after such a step. The default is as long as the step took.
+	Rest func(took time.Duration) time.Duration
 }
 
-// Run spends at most half its time working, and far less while there is nothing to do. It returns when ctx ends.
+// Run returns when ctx ends.
 func (t Task) Run(ctx context.Context, log *slog.Logger) {
 	failures := FailureLog{Log: log, Doing: t.Doing}
 	for {
@@ -36,13 +41,16 @@ func (t Task) Run(ctx context.Context, log *slog.Logger) {
 		case err != nil:
 			failures.Note(err)
 			Pause(ctx, t.Every, nil)
+		case more && t.Rest != nil:
+			Pause(ctx, t.Rest(took), nil)
 		case more:
 			Pause(ctx, min(took, t.Every), nil)
 		default:
 			// However often it is woken, it rests as long as it worked.
 			rest := min(max(idleRest*took, t.Every), t.AtLatest)
-			Pause(ctx, min(took, rest), nil)
-			Pause(ctx, rest-took, t.Wake)
+			unbroken := min(max(took, leastRest), rest)
+			Pause(ctx, unbroken, nil)
+			Pause(ctx, rest-unbroken, t.Wake)
 		}
 	}
 }
@@ -71,6 +79,14 @@ func NewSignal() Signal { return make(Signal, 1) }
 func (s Signal) Send() {
 	select {
 	case s <- struct{}{}:
+	default:
+	}
+}
+
+// Clear takes back what has been sent.
+func (s Signal) Clear() {
+	select {
+	case <-s:
 	default:
 	}
 }

@@ -64,7 +64,7 @@ func TestPausesBetweenSteps(t *testing.T) {
 		"idle":                       {step{}, false, []time.Duration{every, every}},
 		"idle and slow":              {step{takes: s}, false, []time.Duration{20 * s, 20 * s}},
 		"idle and very slow":         {step{takes: time.Hour}, false, []time.Duration{atLatest, atLatest}},
-		"two signals wake it once":   {step{}, true, []time.Duration{0, every}},
+		"two signals wake it once":   {step{}, true, []time.Duration{leastRest, every}},
 		"busy half of the time":      {step{takes: s, more: true}, true, []time.Duration{s, s}},
 		"busy and very slow":         {step{takes: time.Hour, more: true}, false, []time.Duration{every, every}},
 		"a failure is never hurried": {step{more: true, err: errOutage}, true, []time.Duration{every, every}},

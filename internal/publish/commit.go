@@ -50,9 +50,10 @@ type publishTx struct {
 	state settings.State
 	lease queue.Lease
 	// taken holds the rows of the outbox that this transaction has deleted, and not yet stored.
-	taken  map[int64]bool
-	locked settings.LockedLanes
-	chains map[queue.Chain]queue.ChainState
+	taken    map[int64]bool
+	inOutbox map[string][]string
+	locked   settings.LockedLanes
+	chains   map[queue.Chain]queue.ChainState
 	// known holds the stored events whose ids the submissions name.
 	known map[history.EventID]domain.Event
 
@@ -72,11 +73,12 @@ func (t *publishTx) run(group []*submission, mayExpect bool) {
 	t.lease = queue.Lease{Token: t.store.NewKey(), Ends: t.state.Clock.Now.Add(t.options.Lease)}
 	t.tx.Together(
 		func() { t.takeFromOutbox(current) },
+		func() { t.lookIntoOutbox(current) },
 		func() { t.lockEndpoints(current) },
 		func() { t.findChainStates(current) },
 		func() { t.findKnown(current) },
 	)
-	for _, sub := range current {
+	for _, sub := range t.sendBackBehindOutbox(current) {
 		t.accept(sub)
 	}
 

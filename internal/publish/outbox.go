@@ -120,7 +120,7 @@ func (o *outbox) drain(ctx context.Context, workspace string) (count int, err er
 		return nil
 	})
 	for more := wanted.UpTo > 0; err == nil && more; {
-		var chunks [][]int64
+		var chunks [][]queue.OutboxRow
 		chunks, more, err = o.listChunks(ctx, wanted)
 		for i := 0; err == nil && i < len(chunks); i++ {
 			var read int
@@ -131,27 +131,29 @@ func (o *outbox) drain(ctx context.Context, workspace string) (count int, err er
 	return count, err
 }
 
-// listChunks returns the keys of each chunk, and whether the range may hold more.
-func (o *outbox) listChunks(ctx context.Context, wanted queue.OutboxRange) (chunks [][]int64, more bool, err error) {
+// listChunks returns rows without their bodies, and whether the range may hold more.
+func (o *outbox) listChunks(
+	ctx context.Context, wanted queue.OutboxRange,
+) (chunks [][]queue.OutboxRow, more bool, err error) {
 	rows, err := store.Get(ctx, o.store.Read, "listing the outbox", func(q *store.Session) ([]queue.OutboxRow, error) {
-		return queue.ListOutbox(q, []queue.OutboxRange{wanted}), nil
+		return queue.ListOutbox(q, []queue.OutboxRange{wanted}, 0), nil
 	})
 	more = len(rows) == wanted.Limit
 	for len(rows) > 0 {
-		keys := keysWithin(rows[:min(len(rows), schema.ChunkRows)], drainBytes)
-		chunks = append(chunks, keys)
-		rows = rows[len(keys):]
+		chunk := rowsWithin(rows[:min(len(rows), schema.ChunkRows)], drainBytes)
+		chunks = append(chunks, chunk)
+		rows = rows[len(chunk):]
 	}
 	return chunks, more, err
 }
 
-func (o *outbox) drainChunk(ctx context.Context, keys []int64) (count int, err error) {
+func (o *outbox) drainChunk(ctx context.Context, listed []queue.OutboxRow) (count int, err error) {
 	if err := acquire(ctx, o.chunks); err != nil {
 		return 0, err
 	}
 	defer func() { <-o.chunks }()
 	rows, err := store.Get(ctx, o.store.Read, "reading the outbox", func(q *store.Session) ([]queue.OutboxRow, error) {
-		return queue.ReadOutbox(q, keys), nil
+		return queue.ReadOutbox(q, listed), nil
 	})
 	if len(rows) == 0 {
 		return 0, err
@@ -159,13 +161,13 @@ func (o *outbox) drainChunk(ctx context.Context, keys []int64) (count int, err e
 	return len(rows), o.submit(ctx, rows)
 }
 
-// keysWithin returns the keys of the first rows, up to the one that uses the bytes up.
-func keysWithin(rows []queue.OutboxRow, bytes int) (keys []int64) {
-	for i := 0; i < len(rows) && bytes > 0; i++ {
-		keys = append(keys, rows[i].Key)
-		bytes -= rows[i].Event.Size
+// rowsWithin returns the first rows, up to the one that uses the bytes up.
+func rowsWithin(rows []queue.OutboxRow, bytes int) []queue.OutboxRow {
+	count := 0
+	for ; count < len(rows) && bytes > 0; count++ {
+		bytes -= rows[count].Size
 	}
-	return keys
+	return rows[:count]
 }
 
 // submit takes rows of one workspace.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -62,7 +63,7 @@ func (p *Publisher) WatchOutbox(ctx context.Context) {
 	var tasks sync.WaitGroup
 	for _, task := range []periodic.Task{
 		{Doing: "search the outbox", Every: searchInterval, AtLatest: 2 * searchInterval, Step: w.search},
-		{Doing: "poll the outbox", Every: pollInterval, AtLatest: 2 * pollInterval, Step: w.poll},
+		{Doing: "poll the outbox", Every: pollInterval, AtLatest: pollInterval, Step: w.poll},
 	} {
 		tasks.Go(func() { task.Run(ctx, p.options.Log) })
 	}
@@ -102,7 +103,12 @@ func (w *outboxWatch) poll(ctx context.Context) (more bool, err error) {
 		return false, nil
 	}
 	rows, err := store.Get(ctx, w.store.Read, "polling the outbox", func(q *store.Session) ([]queue.OutboxRow, error) {
-		return queue.ReadOutbox(q, keysWithin(queue.ListOutbox(q, ranges), bytes)), nil
+		// Small events come with the list, which saves a round trip.
+		rows := rowsWithin(queue.ListOutbox(q, ranges, bytes/len(ranges)/pollRows), bytes)
+		if slices.ContainsFunc(rows, func(row queue.OutboxRow) bool { return row.Event.Body == nil }) {
+			rows = queue.ReadOutbox(q, rows)
+		}
+		return rows, nil
 	})
 	if err != nil {
 		periodic.Pause(ctx, searchInterval, nil)
@@ -149,7 +155,7 @@ func (w *outboxWatch) startDrain(ctx context.Context, workspace string, polled [
 	watched.draining = true
 	bytes := 0
 	for _, row := range polled {
-		bytes += row.Event.Size
+		bytes += row.Size
 	}
 	w.polledBytes += bytes
 	w.drains.Go(func() {

@@ -151,7 +151,7 @@ const checkedTries = 2
 func (p *Publisher) submit(ctx context.Context, r request) ([]domain.Event, error) {
 	ctx, cancel := context.WithTimeout(ctx, store.OperationTimeout)
 	defer cancel()
-	for try := 0; ; try++ {
+	for outdatedTries := 0; ; {
 		if err := p.checkRate(ctx, &r); err != nil {
 			return nil, err
 		}
@@ -159,17 +159,25 @@ func (p *Publisher) submit(ctx context.Context, r request) ([]domain.Event, erro
 		if err != nil {
 			return nil, err
 		}
-		sub.unchecked = try >= checkedTries
+		sub.unchecked = outdatedTries >= checkedTries
+		if err := p.awaitOutbox(ctx, sub); err != nil {
+			return nil, err
+		}
 		if err := p.waiting[sub.kind()].await(ctx, sub); err != nil {
 			return nil, store.Failure("waiting to publish", err)
 		}
-		if !errors.Is(sub.err, errOutdated) {
+		switch {
+		case errors.Is(sub.err, errOutdated):
+			sub.snapshot.outdated.Store(true)
+			outdatedTries++
+		case errors.Is(sub.err, errOutboxFirst):
+			r.foundOutbox = true
+		default:
 			// The commit has also started the deliveries. Letting them run before the
 			// answer is written saves them the wait for another thread to wake.
 			runtime.Gosched()
 			return sub.accepted, sub.err
 		}
-		sub.snapshot.outdated.Store(true)
 	}
 }
 
@@ -197,9 +205,5 @@ func (p *Publisher) prepare(ctx context.Context, r request) (*submission, error)
 	if !sub.isLarge() {
 		p.store.Presence.NoteSmallPublish(r.workspace, time.Now())
 	}
-	if sub.isOrdered() && !r.fromOutbox() {
-		// On an ordered endpoint, an event must not overtake one that was committed through SQL before it.
-		_, err = p.outbox.catchUp(ctx, r.workspace)
-	}
-	return sub, err
+	return sub, nil
 }

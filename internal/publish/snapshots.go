@@ -26,6 +26,11 @@ type cachedSnapshot struct {
 	// changedAt is when this node last found the workspace changed, if it ever has.
 	changedAt time.Time
 	outdated  atomic.Bool
+	// outboxRows counts the events that this node has taken from the outbox since loadedAt.
+	outboxRows atomic.Int64
+	loadedAt   time.Time
+	// drainsFirstUntil is in Unix seconds.
+	drainsFirstUntil atomic.Int64
 }
 
 func (s *cachedSnapshot) isSettled() bool { return time.Since(s.changedAt) > settleTime }
@@ -75,7 +80,7 @@ func (c *snapshotCache) markOutdated(workspace string) {
 }
 
 func (c *snapshotCache) load(ctx context.Context, workspace string) (*cachedSnapshot, error) {
-	loaded := &cachedSnapshot{}
+	loaded := &cachedSnapshot{loadedAt: c.store.Now()}
 	err := c.store.ReadForWrite(ctx, "reading a workspace's endpoints", func(q *store.Session) (err error) {
 		loaded.Snapshot, err = c.store.Endpoints.LoadSnapshot(q, workspace)
 		return err

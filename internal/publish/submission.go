@@ -25,6 +25,8 @@ type request struct {
 	isBroadcast bool
 	// isUncharged says that the workspace's rate limit applies, and has yet to count the events.
 	isUncharged bool
+	// foundOutbox says that a commit has answered errOutboxFirst.
+	foundOutbox bool
 }
 
 func (r *request) fromOutbox() bool { return r.outboxKeys != nil }
@@ -42,6 +44,8 @@ type submission struct {
 	rejections map[int]domain.Event
 	// unchecked lets the snapshot be outdated. The endpoints are then locked, and nothing is handed over.
 	unchecked bool
+	// looksIntoOutbox leaves it to the commit to see that no event published through SQL is overtaken.
+	looksIntoOutbox bool
 	// rows is about how much there is to write for it, deliveries included.
 	rows, deliveries int
 	// taken says that it has left its waitingLine, whose lock guards this.

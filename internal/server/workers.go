@@ -74,6 +74,7 @@ func (s *Server) assembleWorkers(ctx context.Context, mailer maintenance.Mailer)
 	})
 	s.metrics.WatchCapacity(w.capacity)
 	s.metrics.WatchSealing(s.store)
+	s.metrics.WatchOldestTransaction(s.store.OldestTransaction.Age)
 	if s.storage.Exclusive {
 		return leaser.FreeAll(ctx)
 	}

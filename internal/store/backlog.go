@@ -5,6 +5,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/store/queue"
+	"github.com/zapyflow/zapyflow/internal/store/schema"
 	"github.com/zapyflow/zapyflow/internal/store/settings"
 )
 
@@ -15,7 +16,7 @@ func (s *Store) Backlog(ctx context.Context) (domain.Backlog, error) {
 		backlog.Paused = settings.ReadState(q).Paused
 		backlog.Recovering = len(queue.RecoveringLanes(q))
 		backlog.FailingEndpoints = settings.CountFailing(q)
-		for _, lane := range queue.DueLanes(q, s.now()) {
+		for _, lane := range queue.DueLanes(q, s.now(), schema.StageRetry, schema.StageFresh) {
 			// What waits to be pulled is not overdue.
 			if !lane.IsPulled && (backlog.OldestDue.IsZero() || lane.DueAt.Before(backlog.OldestDue)) {
 				backlog.OldestDue = lane.DueAt

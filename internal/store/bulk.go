@@ -20,21 +20,26 @@ const maxBulkRest = 250 * time.Millisecond
 // InBulk returns the same store for large work, whose transactions take turns so that small ones can pass them.
 func (s *Store) InBulk() *Store { return s.bulk }
 
-func (s *Store) makeBulkView() {
+// InBackground is InBulk with half the rest after each transaction, for work whose task sets its own.
+func (s *Store) InBackground() *Store { return s.background }
+
+func (s *Store) makeBulkViews() {
 	places := sqliteBulkPlaces
 	if s.IsRemote() {
 		places = postgresBulkPlaces
 	}
-	bulk := *s
-	bulk.db = bulkDB{DB: s.db, places: make(chan struct{}, places), presence: s.Presence}
-	bulk.bulk = &bulk
-	s.bulk = &bulk
+	s.bulk, s.background = &Store{}, &Store{}
+	*s.bulk, *s.background = *s, *s
+	shared := make(chan struct{}, places)
+	s.bulk.db = bulkDB{DB: s.db, places: shared, presence: s.Presence, workPerRest: 1}
+	s.background.db = bulkDB{DB: s.db, places: shared, presence: s.Presence, workPerRest: 2}
 }
 
 type bulkDB struct {
 	sqldb.DB
-	places   chan struct{}
-	presence *fair.Presence
+	places      chan struct{}
+	presence    *fair.Presence
+	workPerRest int
 }
 
 func (b bulkDB) Write(ctx context.Context, work func(*Session) error) error {
@@ -56,7 +61,7 @@ func (b bulkDB) inTurn(ctx context.Context, run runFunc, work func(*Session) err
 	leave := func() { <-b.places }
 	if b.presence.Anyone(startedAt) {
 		// A transaction cannot be interrupted, so small publishes get the time between two.
-		time.AfterFunc(min(time.Since(startedAt), maxBulkRest), leave)
+		time.AfterFunc(min(time.Since(startedAt)/time.Duration(b.workPerRest), maxBulkRest), leave)
 	} else {
 		leave()
 	}

@@ -50,12 +50,13 @@ type Store struct {
 	// Payloads seals what goes into history, and opens what comes out.
 	Payloads *payload.Keys
 	// Presence says whether bulk work has to give way to small publishes.
-	Presence *fair.Presence
+	Presence          *fair.Presence
+	OldestTransaction *OldestTransaction
 
-	db   sqldb.DB
-	now  func() time.Time
-	keys *domain.KeySource
-	bulk *Store
+	db               sqldb.DB
+	now              func() time.Time
+	keys             *domain.KeySource
+	bulk, background *Store
 }
 
 // Open migrates the database and checks the encryption keys against it.
@@ -68,6 +69,7 @@ func Open(ctx context.Context, db sqldb.DB, options Options) (*Store, error) {
 		db:        db,
 		now:       options.Now,
 	}
+	s.OldestTransaction = &OldestTransaction{store: s}
 	if err := migrate(ctx, db); err != nil {
 		return nil, errors.Join(fmt.Errorf("preparing the database: %w", err), db.Close())
 	}
@@ -94,7 +96,7 @@ func Open(ctx context.Context, db sqldb.DB, options Options) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the database: %w", err), db.Close())
 	}
-	s.makeBulkView()
+	s.makeBulkViews()
 	return s, nil
 }
 

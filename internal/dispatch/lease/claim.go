@@ -1,15 +1,13 @@
 package lease
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/store"
-	"github.com/zapyflow/zapyflow/internal/store/history"
 	"github.com/zapyflow/zapyflow/internal/store/queue"
+	"github.com/zapyflow/zapyflow/internal/store/schema"
 	"github.com/zapyflow/zapyflow/internal/store/settings"
 )
 
@@ -22,6 +20,8 @@ type Claim struct {
 	// PlannedBatchSize is how many deliveries the caller reckons with for each request. A lane whose BatchSize
 	// is larger gets none, and More.
 	PlannedBatchSize int
+	// Floors are those that the lane's last claim came back with, if the caller has kept them.
+	Floors Floors
 
 	Jobs []domain.Job
 	// More says that the lane may have further due deliveries, to be asked for from NotBefore on.
@@ -46,17 +46,22 @@ func (l *Leaser) Claim(ctx context.Context, claims []*Claim, fits FitsFunc) erro
 		var locked settings.LockedLanes
 		now := l.Store.Now()
 		tx.Together(
-			func() { state = settings.ReadState(tx) },
 			func() { locked = settings.LockLanesWithControls(tx, endpoints, now) },
+			// The clock is read under the locks, so a lane's leases end in the order in which they were taken.
+			func() { state = settings.ReadState(tx) },
 		)
-		t := claimTx{Leaser: l, tx: tx, lanes: make(map[domain.Key]*laneClaim, len(claims))}
+		t := claimTx{Leaser: l, tx: tx, startedAt: now, lanes: make(map[domain.Key]*laneClaim, len(claims))}
 		for _, claim := range claims {
 			*claim = Claim{
 				Lane: claim.Lane, Room: claim.Room, Puller: claim.Puller, PlannedBatchSize: claim.PlannedBatchSize,
+				Floors: claim.Floors,
 			}
-			t.lanes[claim.Lane.Endpoint] = &laneClaim{
+			lane := &laneClaim{
 				Claim: claim, clock: state.Clock, allowed: claim.Room, toRead: claim.Room,
+				locked: locked[claim.Lane.Endpoint],
 			}
+			t.checkFloors(lane)
+			t.lanes[claim.Lane.Endpoint] = lane
 		}
 		if !state.Paused {
 			t.applyControls(locked, now)
@@ -69,26 +74,24 @@ func (l *Leaser) Claim(ctx context.Context, claims []*Claim, fits FitsFunc) erro
 
 type claimTx struct {
 	*Leaser
-	tx    *store.Session
-	lanes map[domain.Key]*laneClaim
+	tx        *store.Session
+	startedAt time.Time
+	lanes     map[domain.Key]*laneClaim
 }
 
 // applyControls works under each endpoint's lock, so that its controls hold across nodes.
 func (t *claimTx) applyControls(locked settings.LockedLanes, now time.Time) {
-	var limited []domain.Key
+	limited := map[domain.Key]time.Time{}
 	for key, lane := range locked {
-		// Batches alone set no limit on what is under way, and can have thousands of deliveries there.
-		if lane.Controls != (domain.Controls{Batch: lane.Batch}) || lane.IsSlowed(now) {
-			limited = append(limited, key)
+		// Batches and rate limits set no limit on what is under way, and can have thousands of deliveries there.
+		if lane.Ordered || lane.MaxConcurrency > 0 || lane.IsSlowed(now) {
+			limited[key] = t.lanes[key].Floors.leased
 		}
 	}
-	var unfinished map[domain.Key]queue.Unfinished
-	if len(limited) > 0 {
-		unfinished = queue.ReadUnfinished(t.tx, limited)
-	}
-	for key, lane := range locked {
+	unfinished := queue.ReadUnfinished(t.tx, limited)
+	for key := range locked {
 		claim := t.lanes[key]
-		claim.locked, claim.unfinished = lane, unfinished[key]
+		claim.unfinished = unfinished[key]
 		claim.applyHold(now)
 		claim.applyControls()
 		claim.applyBatching()
@@ -96,13 +99,20 @@ func (t *claimTx) applyControls(locked settings.LockedLanes, now time.Time) {
 }
 
 func (t *claimTx) lockDue() {
-	wanted := make(map[domain.Key]int, len(t.lanes))
+	wanted := make(map[domain.Key]queue.Wanted, len(t.lanes))
 	for key, lane := range t.lanes {
-		wanted[key] = lane.toRead
+		wanted[key] = queue.Wanted{Count: lane.toRead, FreshFrom: lane.Floors.fresh}
 	}
+	firstFresh := map[domain.Key]time.Time{}
 	for _, due := range queue.LockDue(t.tx, wanted, t.Store.Now()) {
 		lane := t.lanes[due.Endpoint]
 		lane.due = append(lane.due, due)
+		if due.Stage == schema.StageFresh {
+			firstFresh[due.Endpoint] = earlier(due.DueAt, firstFresh[due.Endpoint])
+		}
+	}
+	for key, lane := range t.lanes {
+		t.raiseFloors(lane, firstFresh[key])
 	}
 }
 
@@ -142,13 +152,13 @@ func (t *claimTx) lease(lease queue.Lease, fits FitsFunc) {
 			lane.More = true
 			continue
 		}
-		earlier := len(chosen.leased)
+		before := len(chosen.leased)
 		if endpoint.Batch.IsOn() {
 			t.claimBatches(endpoint, heads, own, fits, &chosen)
 		} else {
 			lane.choose(endpoint, heads, own, fits, &chosen)
 		}
-		leased[own] = append(leased[own], chosen.leased[earlier:]...)
+		leased[own] = append(leased[own], chosen.leased[before:]...)
 		if endpoint.RateLimit > 0 && len(lane.Jobs) > 0 {
 			booked[endpoint.Key] = lane.locked
 		}
@@ -159,44 +169,4 @@ func (t *claimTx) lease(lease queue.Lease, fits FitsFunc) {
 	queue.Park(t.tx, chosen.parked)
 	settings.SaveNextSlots(t.tx, booked)
 	chosen.skipped.Write(t.tx, 0, t.Store.Now())
-}
-
-// ErrEventGone is the Fault of a job that nobody wants sent any more.
-var ErrEventGone = errors.New("the event was erased, or deleted with its workspace")
-
-// LoadEvents fills in the events of the jobs that lack theirs, or else gives a job a Fault.
-// It comes after the claim's commit, so that no lock is held meanwhile.
-func (l *Leaser) LoadEvents(ctx context.Context, claims []*Claim) {
-	var keys []domain.Key
-	lacking := map[domain.Key][]*domain.Job{}
-	for _, claim := range claims {
-		for i := range claim.Jobs {
-			if job := &claim.Jobs[i]; job.Event.Body == nil {
-				keys = append(keys, job.Event.Key)
-				lacking[job.Event.Key] = append(lacking[job.Event.Key], job)
-			}
-		}
-	}
-	if len(keys) == 0 {
-		return
-	}
-	events, err := store.Get(ctx, l.Store.Read, "reading due events", func(q *store.Session) ([]domain.Event, error) {
-		return history.EventsWithBodies(q, keys), nil
-	})
-	for _, event := range events {
-		if event.IsErased() {
-			continue
-		}
-		unreadable := l.Store.Payloads.OpenEvent(&event)
-		for _, job := range lacking[event.Key] {
-			job.Event = event
-			job.Fault = cmp.Or(job.Fault, unreadable)
-		}
-		delete(lacking, event.Key)
-	}
-	for _, jobs := range lacking {
-		for _, job := range jobs {
-			job.Fault = cmp.Or(err, ErrEventGone)
-		}
-	}
 }

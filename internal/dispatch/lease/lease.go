@@ -26,42 +26,6 @@ func (l *Leaser) InBulk() *Leaser {
 	return &bulk
 }
 
-// Scan is what a look over the queue found.
-type Scan struct {
-	// Due holds the lanes to claim from. It is empty while sending is paused.
-	Due []domain.Lane
-	// Lapsed holds the endpoints with a lease that has run out.
-	Lapsed []domain.Key
-	// DueToPull and LapsedPulls are the same for pull endpoints, which those two leave out.
-	DueToPull   []domain.Lane
-	LapsedPulls []domain.Key
-}
-
-// ScanQueue looks over the whole queue. It is what guarantees progress: wake-ups are only hints.
-func (l *Leaser) ScanQueue(ctx context.Context) (Scan, error) {
-	return store.Get(ctx, l.Store.Read, "scanning the queue", func(q *store.Session) (Scan, error) {
-		state := settings.ReadState(q)
-		var scan Scan
-		for _, head := range queue.WithLapsedLeases(q, state.Clock.Now) {
-			if head.IsPulled {
-				scan.LapsedPulls = append(scan.LapsedPulls, head.Endpoint)
-			} else {
-				scan.Lapsed = append(scan.Lapsed, head.Endpoint)
-			}
-		}
-		if !state.Paused {
-			for _, head := range queue.DueLanes(q, l.Store.Now()) {
-				if head.IsPulled {
-					scan.DueToPull = append(scan.DueToPull, head.Lane)
-				} else {
-					scan.Due = append(scan.Due, head.Lane)
-				}
-			}
-		}
-		return scan, nil
-	})
-}
-
 // FreeLapsed makes the endpoints' abandoned deliveries due again, at no cost in attempts.
 func (l *Leaser) FreeLapsed(ctx context.Context, endpoints []domain.Key) error {
 	return l.Store.WriteUnconfirmed(ctx, "freeing lapsed leases", func(tx *store.Session) error {

@@ -29,7 +29,7 @@ type Recorded struct {
 	// MovedOn holds the ordered endpoints at which the next delivery of some chain may now leave.
 	MovedOn []domain.Key
 	// Successors holds those next deliveries that room was reserved for, and that are leased already.
-	// Of their events, only Key and Size are set.
+	// They still need LoadEvents.
 	Successors []domain.Job
 }
 

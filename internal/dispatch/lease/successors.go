@@ -3,12 +3,17 @@ package lease
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/store/history"
 	"github.com/zapyflow/zapyflow/internal/store/queue"
 	"github.com/zapyflow/zapyflow/internal/store/schema"
 	"github.com/zapyflow/zapyflow/internal/store/settings"
 )
+
+// maxReadAhead is the largest body that is read while its endpoint is locked.
+const maxReadAhead = 16 << 10
 
 // Room is how a recording asks whether this node can send a delivery at once.
 type Room interface {
@@ -25,6 +30,8 @@ type successors struct {
 	state      settings.State
 	unfinished map[domain.Key]queue.Unfinished
 	endpoints  map[domain.Key]*domain.Endpoint
+	// events holds those of the successors that are small, which saves their round trip after the commit.
+	events map[domain.Key]domain.Event
 
 	// waiting holds the successors of the results applied so far.
 	waiting []queue.Due
@@ -33,12 +40,12 @@ type successors struct {
 // reads returns the steps that learn all that leasing needs. They must follow the step that locks the endpoints.
 func (s *successors) reads(t *recordTx, results []*domain.Result) []func() {
 	wanted := map[queue.Chain]int{}
-	endpoints := map[domain.Key]bool{}
+	endpoints := map[domain.Key]time.Time{}
 	for _, result := range results {
 		job := &result.Job
 		if result.Attempt.Reason == domain.ReasonSuccess && job.Chain != "" && job.Endpoint.IsOnlyOrdered() {
 			wanted[queue.Chain{Endpoint: job.Endpoint.Key, Name: job.Chain}] = 2
-			endpoints[job.Endpoint.Key] = true
+			endpoints[job.Endpoint.Key] = time.Time{}
 		}
 	}
 	if t.room == nil || len(wanted) == 0 {
@@ -48,8 +55,9 @@ func (s *successors) reads(t *recordTx, results []*domain.Result) []func() {
 	s.endpoints = map[domain.Key]*domain.Endpoint{}
 	return []func(){
 		func() { s.starts = queue.LockChainStarts(t.tx, wanted) },
+		func() { s.events = history.SecondInChains(t.tx, maps.Keys(wanted), maxReadAhead) },
 		func() { s.state = settings.ReadState(t.tx) },
-		func() { s.unfinished = queue.ReadUnfinished(t.tx, keys) },
+		func() { s.unfinished = queue.ReadUnfinished(t.tx, endpoints) },
 		func() {
 			for _, endpoint := range t.Store.Endpoints.ByKeys(t.tx, keys) {
 				s.endpoints[endpoint.Key] = endpoint
@@ -95,7 +103,11 @@ func (s *successors) write(t *recordTx) {
 		}
 		lease := usual.For(endpoint, s.state.Clock.Now)
 		leased[lease] = append(leased[lease], due.Key)
-		t.recorded.Successors = append(t.recorded.Successors, newJob(endpoint, due, lease, s.state.Clock))
+		job := newJob(endpoint, due, lease, s.state.Clock)
+		if event, isRead := s.events[due.Event]; isRead {
+			job.Event = event
+		}
+		t.recorded.Successors = append(t.recorded.Successors, job)
 	}
 	for lease, deliveries := range leased {
 		queue.TakeLease(t.tx, deliveries, lease)

@@ -2,10 +2,12 @@
 package history
 
 import (
+	"iter"
 	"strings"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/store/queue"
 	"github.com/zapyflow/zapyflow/internal/store/runs"
 	"github.com/zapyflow/zapyflow/internal/store/schema"
 	"github.com/zapyflow/zapyflow/internal/store/sqldb"
@@ -116,6 +118,22 @@ func EventsWithBodies(q *sqldb.Session, keys []domain.Key) []domain.Event {
 	return queryEvents(q, "body", `key = ANY($1)`, keys)
 }
 
+// SecondInChains returns the events of the chains' second deliveries, with their bodies, if those are up to maxSize.
+func SecondInChains(q *sqldb.Session, chains iter.Seq[queue.Chain], maxSize int) map[domain.Key]domain.Event {
+	var batch sqldb.Batch
+	for chain := range chains {
+		batch.Add(chain.Endpoint, chain.Name, maxSize)
+	}
+	found := map[domain.Key]domain.Event{}
+	for row := range q.QueryEach(`SELECT `+eventColumns+`, body FROM zapyflow.events WHERE key = (
+			SELECT event_key FROM zapyflow.queue WHERE endpoint_key = $1 AND chain = $2 AND chain <> ''
+			ORDER BY position, key LIMIT 1 OFFSET 1) AND size <= $3`, batch) {
+		event := scanEvent(row)
+		found[event.Key] = event
+	}
+	return found
+}
+
 // EventsWithoutBodies returns those of the events that still exist.
 func EventsWithoutBodies(q *sqldb.Session, keys []domain.Key) []domain.Event {
 	return queryEvents(q, "NULL", `key = ANY($1)`, keys)
@@ -154,9 +172,15 @@ func NewestEventBefore(q *sqldb.Session, workspace, before domain.Key) (key doma
 	return key
 }
 
-// LockEvents returns a chunk of a workspace's events from first to last, without their bodies.
+// LockEvents returns a chunk of a workspace's events from first to last, with nothing that is sealed.
 // The lock keeps retention and erasure off events that are about to get a new delivery.
-func LockEvents(tx *sqldb.Session, workspace, first, last domain.Key) []domain.Event {
-	return queryEvents(tx, "NULL", `workspace_key = $1 AND key >= $2 AND key <= $3 ORDER BY key LIMIT $4 FOR KEY SHARE`,
-		workspace, first, last, schema.ChunkRows)
+func LockEvents(tx *sqldb.Session, workspace, first, last domain.Key) (events []domain.Event) {
+	for row := range tx.Query(`SELECT key, id, name, ordering_key, size, erased_at FROM zapyflow.events
+		WHERE workspace_key = $1 AND key >= $2 AND key <= $3 ORDER BY key LIMIT $4 FOR KEY SHARE`,
+		workspace, first, last, schema.ChunkRows) {
+		var e domain.Event
+		row.Scan(&e.Key, &e.ID, &e.Name, &e.OrderingKey, &e.Size, &e.ErasedAt)
+		events = append(events, e)
+	}
+	return events
 }

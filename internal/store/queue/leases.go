@@ -48,20 +48,26 @@ func scanDue(row sqldb.Row) (d Due, ok bool) {
 	return d, ok
 }
 
-// LockDue locks, for each endpoint, up to its number of the retries that are due, and as many first attempts.
+// Wanted asks for Count due retries, and for as many first attempts that are dated FreshFrom or later.
+type Wanted struct {
+	Count     int
+	FreshFrom time.Time
+}
+
+// LockDue locks what is wanted of each endpoint.
 // Each lane reads its own part of the index, so no claim walks past another endpoint's backlog.
-func LockDue(tx *sqldb.Session, wanted map[domain.Key]int, now time.Time) (found []Due) {
+func LockDue(tx *sqldb.Session, wanted map[domain.Key]Wanted, now time.Time) (found []Due) {
 	var batch sqldb.Batch
-	for endpoint, count := range wanted {
-		if count > 0 {
-			batch.Add(schema.StageRetry, endpoint, now, count)
+	for endpoint, w := range wanted {
+		if w.Count > 0 {
+			batch.Add(schema.StageRetry, endpoint, int64(math.MinInt64), now, w.Count)
 			// A first attempt is due even if the clock of the node that stored it runs ahead.
-			batch.Add(schema.StageFresh, endpoint, int64(math.MaxInt64), count)
+			batch.Add(schema.StageFresh, endpoint, w.FreshFrom, int64(math.MaxInt64), w.Count)
 		}
 	}
 	for row := range tx.QueryEach(`SELECT `+dueColumns+`
-		FROM zapyflow.queue WHERE stage = $1 AND endpoint_key = $2 AND due_at <= $3
-		ORDER BY due_at LIMIT $4 FOR UPDATE SKIP LOCKED`, batch) {
+		FROM zapyflow.queue WHERE stage = $1 AND endpoint_key = $2 AND due_at >= $3 AND due_at <= $4
+		ORDER BY due_at LIMIT $5 FOR UPDATE SKIP LOCKED`, batch) {
 		if due, ok := scanDue(row); ok {
 			found = append(found, due)
 		}
@@ -74,7 +80,9 @@ type Unfinished struct {
 	// UnderWay holds the chain of each leased delivery.
 	UnderWay []string
 	// Leases holds their tokens.
-	Leases     map[domain.Key]bool
+	Leases map[domain.Key]bool
+	// FirstEnd is the earliest end among them, or zero.
+	FirstEnd   time.Time
 	Recovering bool
 	// FirstUnmade is the first position that a fan-out has still to fill, or 0.
 	FirstUnmade domain.Key
@@ -85,26 +93,36 @@ func (u Unfinished) AwaitsFanOut(due Due) bool {
 	return u.FirstUnmade != 0 && due.Position > u.FirstUnmade
 }
 
-// ReadUnfinished takes one round trip.
-func ReadUnfinished(q *sqldb.Session, endpoints []domain.Key) map[domain.Key]Unfinished {
-	found := make(map[domain.Key]Unfinished, len(endpoints))
-	for row := range q.Query(`SELECT p.key, q.key, q.lease, q.chain,
-			`+schema.Exists(`zapyflow.recoveries WHERE endpoint_key = p.key AND `+isRunning)+`,
+// ReadUnfinished takes one round trip. Of each endpoint it reads the leases that end at its time or later.
+func ReadUnfinished(q *sqldb.Session, leasesFrom map[domain.Key]time.Time) map[domain.Key]Unfinished {
+	var batch sqldb.Batch
+	for endpoint, from := range leasesFrom {
+		batch.Add(endpoint, schema.StageLeased, from)
+	}
+	found := make(map[domain.Key]Unfinished, len(leasesFrom))
+	for row := range q.QueryEach(`SELECT p.key, q.lease, q.chain, q.due_at, p.recovering, p.first_unmade
+		FROM (SELECT CAST($1 AS BIGINT) AS key,
+			`+schema.Exists(`zapyflow.recoveries WHERE endpoint_key = $1 AND `+isRunning)+` AS recovering,
 			(SELECT next_position FROM zapyflow.fan_outs
-				WHERE endpoint_key = p.key AND next_position > 0 ORDER BY next_position LIMIT 1)
-		FROM zapyflow.endpoints p LEFT JOIN zapyflow.queue q ON q.stage = $2 AND q.endpoint_key = p.key
-		WHERE p.key = ANY($1)`, endpoints, schema.StageLeased) {
-		var endpoint, leased, token domain.Key
+				WHERE endpoint_key = $1 AND next_position > 0 ORDER BY next_position LIMIT 1) AS first_unmade) p
+		LEFT JOIN zapyflow.queue q ON q.stage = $2 AND q.endpoint_key = $1 AND q.due_at >= $3`, batch) {
+		var endpoint, token, firstUnmade domain.Key
 		var chain string
-		var lane Unfinished
-		row.Scan(&endpoint, &leased, &token, &chain, &lane.Recovering, &lane.FirstUnmade)
-		lane.UnderWay, lane.Leases = found[endpoint].UnderWay, found[endpoint].Leases
-		if lane.Leases == nil {
-			lane.Leases = map[domain.Key]bool{}
+		var ends time.Time
+		var recovering bool
+		row.Scan(&endpoint, &token, &chain, &ends, &recovering, &firstUnmade)
+		lane, isKnown := found[endpoint]
+		if !isKnown {
+			lane = Unfinished{
+				Leases: map[domain.Key]bool{}, FirstEnd: ends, Recovering: recovering, FirstUnmade: firstUnmade,
+			}
 		}
-		if leased != 0 {
+		if token != 0 {
 			lane.Leases[token] = true
 			lane.UnderWay = append(lane.UnderWay, chain)
+		}
+		if ends.Before(lane.FirstEnd) {
+			lane.FirstEnd = ends
 		}
 		found[endpoint] = lane
 	}

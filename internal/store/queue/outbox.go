@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"iter"
+
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/store/schema"
 	"github.com/zapyflow/zapyflow/internal/store/sqldb"
@@ -35,6 +37,22 @@ func NewestInOutbox(q *sqldb.Session, workspaceID string) (key int64) {
 	return key
 }
 
+// FirstNamesInOutbox returns the names of each workspace's first events there, up to the limit.
+func FirstNamesInOutbox(q *sqldb.Session, workspaceIDs map[string]bool, limit int) map[string][]string {
+	var batch sqldb.Batch
+	for id := range workspaceIDs {
+		batch.Add(id, limit)
+	}
+	names := map[string][]string{}
+	for row := range q.QueryEach(`SELECT workspace_id, name FROM zapyflow.outbox
+		WHERE workspace_id = $1 ORDER BY key + 0 LIMIT $2`, batch) {
+		var id, name string
+		row.Scan(&id, &name)
+		names[id] = append(names[id], name)
+	}
+	return names
+}
+
 // OutboxRange asks for up to Limit of a workspace's events, from the first one to the key UpTo.
 type OutboxRange struct {
 	WorkspaceID string
@@ -47,33 +65,39 @@ type OutboxRow struct {
 	Key         int64
 	WorkspaceID string
 	Event       domain.Event
+	// Size is that of the body and the headers, read or not.
+	Size int
 }
 
-// ListOutbox returns the rows of the ranges, each range's in order. Of an event, only the Size is filled in.
-func ListOutbox(q *sqldb.Session, ranges []OutboxRange) (rows []OutboxRow) {
+const outboxRowSize = `length(body) + length(headers)`
+
+// ListOutbox returns the rows of the ranges, each range's in order. An event above the size has no Body.
+func ListOutbox(q *sqldb.Session, ranges []OutboxRange, readUpTo int) []OutboxRow {
 	var batch sqldb.Batch
 	for _, r := range ranges {
-		batch.Add(r.WorkspaceID, r.UpTo, r.Limit)
+		batch.Add(r.WorkspaceID, r.UpTo, r.Limit, readUpTo)
 	}
-	for row := range q.QueryEach(`SELECT key, workspace_id, length(body) + length(headers) FROM zapyflow.outbox
-		WHERE workspace_id = $1 AND key + 0 <= $2 ORDER BY key + 0 LIMIT $3`, batch) {
-		var r OutboxRow
-		row.Scan(&r.Key, &r.WorkspaceID, &r.Event.Size)
-		rows = append(rows, r)
-	}
-	return rows
+	const ifSmall = `CASE WHEN ` + outboxRowSize + ` <= CAST($4 AS BIGINT) THEN `
+	return scanOutbox(q.QueryEach(`SELECT key, workspace_id, id, name, ordering_key, `+outboxRowSize+`,
+			`+ifSmall+`body END, `+ifSmall+`tags END, `+ifSmall+`headers END
+		FROM zapyflow.outbox WHERE workspace_id = $1 AND key + 0 <= $2 ORDER BY key + 0 LIMIT $3`, batch))
 }
 
-// ReadOutbox returns, in order, those of the rows that are still there.
-func ReadOutbox(q *sqldb.Session, keys []int64) (rows []OutboxRow) {
-	if len(keys) == 0 {
-		return nil
+// ReadOutbox returns, in order and whole, those of the rows that are still there.
+func ReadOutbox(q *sqldb.Session, rows []OutboxRow) []OutboxRow {
+	keys := make([]int64, len(rows))
+	for i, row := range rows {
+		keys[i] = row.Key
 	}
-	for row := range q.Query(`SELECT key, workspace_id, id, name, ordering_key, body, tags, headers
-		FROM zapyflow.outbox WHERE key = ANY($1) ORDER BY key`, keys) {
+	return scanOutbox(q.Query(`SELECT key, workspace_id, id, name, ordering_key, `+outboxRowSize+`, body, tags, headers
+		FROM zapyflow.outbox WHERE key = ANY($1) ORDER BY key`, keys))
+}
+
+func scanOutbox(found iter.Seq[sqldb.Row]) (rows []OutboxRow) {
+	for row := range found {
 		var r OutboxRow
 		var tags, headers []byte
-		row.Scan(&r.Key, &r.WorkspaceID, &r.Event.ID, &r.Event.Name, &r.Event.OrderingKey, &r.Event.Body,
+		row.Scan(&r.Key, &r.WorkspaceID, &r.Event.ID, &r.Event.Name, &r.Event.OrderingKey, &r.Size, &r.Event.Body,
 			&tags, &headers)
 		r.Event.Tags = schema.SplitTags(tags)
 		r.Event.Headers = schema.SplitHeaders(headers)

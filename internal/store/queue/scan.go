@@ -40,9 +40,9 @@ func laneHeads(q *sqldb.Session, stage schema.Stage) (heads []LaneHead) {
 	return heads
 }
 
-// DueLanes returns the lanes that have something to claim. One with retries and first attempts is listed twice.
-func DueLanes(q *sqldb.Session, now time.Time) (due []LaneHead) {
-	for _, stage := range []schema.Stage{schema.StageRetry, schema.StageFresh} {
+// DueLanes returns the lanes that have something to claim, once for each of the stages.
+func DueLanes(q *sqldb.Session, now time.Time, stages ...schema.Stage) (due []LaneHead) {
+	for _, stage := range stages {
 		for _, head := range laneHeads(q, stage) {
 			isDue := stage == schema.StageFresh || !head.DueAt.After(now)
 			// A puller's lease from before a disable can keep the skipping open for minutes.

@@ -17,6 +17,8 @@ type LockedLane struct {
 	LastPosition domain.Key
 	// NextSlot is the earliest send time, by the database's clock, that a rate limit has not booked.
 	NextSlot time.Time
+	// Timing has only the timeout.
+	Timing domain.Timing
 }
 
 // LockedLanes are found by their endpoint's key.
@@ -46,13 +48,13 @@ func lockLanes(tx *sqldb.Session, endpoints []domain.Key, condition string, args
 		return locked
 	}
 	for row := range tx.Query(`SELECT key, max_concurrency, rate_limit, ordered, last_position, next_slot_at,
-		batch_max_events, batch_max_wait_ms,
+		batch_max_events, batch_max_wait_ms, timeout_seconds,
 		`+healthColumns+` FROM zapyflow.endpoints e WHERE key = ANY($1) `+condition+` ORDER BY key`+forUpdate,
 		append([]any{endpoints}, args...)...) {
 		var key domain.Key
 		l := &LockedLane{}
 		targets := []any{&key, &l.MaxConcurrency, &l.RateLimit, &l.Ordered, &l.LastPosition, &l.NextSlot}
-		targets = append(targets, &l.Batch.MaxEvents, &l.Batch.MaxWaitMS)
+		targets = append(targets, &l.Batch.MaxEvents, &l.Batch.MaxWaitMS, &l.Timing.TimeoutSeconds)
 		row.Scan(append(targets, healthTargets(&l.Health)...)...)
 		locked[key] = l
 	}
