@@ -59,7 +59,7 @@ func TestEveryScenarioReportsAtASmallScale(t *testing.T) {
 		"Share of their rate kept", "| all: plain |", "exactly once",
 		"three tags", "a rare type, all workspaces", "an endpoint id of 80 workspaces",
 		"Pulled, batches of 100", "to a waiting puller", "2 idle pullers",
-		"Dashboard with 80 workspaces",
+		"Dashboard with 80 workspaces", "takes 300 ms", "One ordered key", "while retention runs", "20,000 finished",
 	)
 }
 
@@ -72,6 +72,12 @@ func TestNeighboursRunOnPostgreSQLAgainstAnotherBinary(t *testing.T) {
 	}
 	o := options{DB: postgres, Scenarios: []string{"neighbours/all"}, Against: binary}
 	expectReport(t, o, "| all: SQL |", "### PostgreSQL, against "+binary, " MiB against ")
+}
+
+func TestScenariosThatNeedPostgreSQLReportAtASmallScale(t *testing.T) {
+	pgtest.Database(t) // skips without PostgreSQL
+	o := options{DB: postgres, Scenarios: []string{"sql", "ordered/endpoints", "open-transaction", "nodes"}}
+	expectReport(t, o, "zapyflow.publish to arrival", "two nodes", "beside an open transaction", "Write-ahead log")
 }
 
 func TestRunsArePairedWithThoseOfTheOtherBinary(t *testing.T) {

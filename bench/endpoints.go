@@ -16,12 +16,13 @@ type endpointSet struct {
 	routes, fanOut int
 	behaviour      behaviour
 	// oneWorkspace tells routes apart by event type. Otherwise each is a workspace.
-	oneWorkspace      bool
-	ordered           bool
-	filter, transform string
-	auth              *client.Auth
-	tls               *client.TLS
-	batch             *client.Batch
+	oneWorkspace              bool
+	ordered                   bool
+	maxConcurrency, rateLimit int
+	filter, transform         string
+	auth                      *client.Auth
+	tls                       *client.TLS
+	batch                     *client.Batch
 	// id, if set, is that of every workspace's one endpoint.
 	id string
 	// origin gives an endpoint's scheme and host. The default is the receiver's plain port, by address.
@@ -82,14 +83,16 @@ func (s *endpointSet) createRoute(route int) error {
 	for endpoint := route * s.fanOut; endpoint < (route+1)*s.fanOut; endpoint++ {
 		id := strconv.Itoa(endpoint)
 		settings := client.Settings{
-			URL:        s.origin(endpoint) + string(s.behaviour) + id,
-			EventTypes: []string{s.eventName(route)},
-			Ordered:    s.ordered,
-			Filter:     s.filter,
-			Transform:  s.transform,
-			Auth:       s.auth,
-			TLS:        s.tls,
-			Batch:      s.batch,
+			URL:            s.origin(endpoint) + string(s.behaviour) + id,
+			EventTypes:     []string{s.eventName(route)},
+			Ordered:        s.ordered,
+			MaxConcurrency: s.maxConcurrency,
+			RateLimit:      s.rateLimit,
+			Filter:         s.filter,
+			Transform:      s.transform,
+			Auth:           s.auth,
+			TLS:            s.tls,
+			Batch:          s.batch,
 		}
 		if s.queue != nil {
 			intoSubject(&settings, s.queue, id)

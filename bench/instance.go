@@ -15,7 +15,9 @@ import (
 // instance is a zapyflow with a store of its own. In a measurement that has failed it may have only its client.
 type instance struct {
 	*client.Client
-	node     *node.Node
+	node *node.Node
+	// others are further nodes on the same PostgreSQL.
+	others   []*node.Node
 	postgres *pgtest.Server
 	// proxy stands between the node and PostgreSQL, if it was asked for.
 	proxy *child
@@ -62,6 +64,55 @@ func (m *measurement) startWith(options instanceOptions) *instance {
 	return in
 }
 
+// addNode returns the URLs of all of the instance's nodes.
+func (m *measurement) addNode(in *instance) (urls []string) {
+	if !m.ok(nil) {
+		return nil
+	}
+	options := in.node.Options
+	options.Dir = ""
+	if added, err := node.Start(options); m.ok(err) {
+		in.others = append(in.others, added)
+	}
+	for _, other := range in.others {
+		urls = append(urls, other.URL())
+	}
+	return append(urls, in.URL())
+}
+
+// connect returns nil if the measurement has failed. The connection lasts as long as the database.
+func (m *measurement) connect(in *instance) *pgx.Conn {
+	if !m.ok(nil) {
+		return nil
+	}
+	conn, err := pgx.Connect(m.ctx, in.postgres.URL())
+	if err != nil {
+		m.ok(fmt.Errorf("connect to PostgreSQL: %w", err))
+		return nil
+	}
+	in.connections = append(in.connections, conn)
+	return conn
+}
+
+// begin starts a transaction on a connection of its own.
+func (m *measurement) begin(in *instance) pgx.Tx {
+	conn := m.connect(in)
+	if conn == nil {
+		return nil
+	}
+	tx, err := conn.Begin(m.ctx)
+	m.ok(err)
+	return tx
+}
+
+// leaveTransactionOpen keeps PostgreSQL from removing any row from now on.
+func (m *measurement) leaveTransactionOpen(in *instance) {
+	if tx := m.begin(in); m.ok(nil) {
+		_, err := tx.Exec(m.ctx, `SELECT pg_current_xact_id()`)
+		m.ok(err)
+	}
+}
+
 // startPostgres returns the URL that zapyflow should use.
 func (in *instance) startPostgres(options instanceOptions) (url string, err error) {
 	if in.postgres, err = pgtest.Start(pgtest.Options{Durable: true}); err != nil {
@@ -97,6 +148,9 @@ func (m *measurement) kill(in *instance) {
 		logs := in.node.Logs()
 		fmt.Fprint(m.progress, logs[max(0, len(logs)-2000):])
 	}
+	for _, other := range in.others {
+		m.ok(other.Close())
+	}
 	in.proxy.stop()
 	for _, conn := range in.connections {
 		conn.Close(m.ctx)
@@ -131,13 +185,8 @@ func (m *measurement) diskBytes(in *instance) (size int64) {
 		return 0
 	}
 	if in.postgres != nil {
-		conn, err := pgx.Connect(m.ctx, in.postgres.URL())
-		if err == nil {
-			defer conn.Close(m.ctx)
-			err = conn.QueryRow(m.ctx, "SELECT pg_database_size(current_database())").Scan(&size)
-		}
-		if err != nil {
-			m.ok(fmt.Errorf("read the database's size: %w", err))
+		if conn := m.connect(in); conn != nil {
+			m.ok(conn.QueryRow(m.ctx, "SELECT pg_database_size(current_database())").Scan(&size))
 		}
 		return size
 	}

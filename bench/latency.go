@@ -16,7 +16,7 @@ func measureLatency(m *measurement) {
 		base := m.apply(relayed)
 		o := m.apply(subject)
 		const name = "Publish to arrival at 1,000/s, "
-		middle := figure{name: name + "median", unit: milliseconds, baseline: "relay", must: atMost(3)}
+		middle := figure{name: name + "median", unit: milliseconds, baseline: "relay", must: atMost(2.5)}
 		m.compare(middle, o.latency(0.5), base.latency(0.5))
 		tail := figure{name: name + "99th percentile", unit: milliseconds, baseline: "relay"}
 		m.compare(tail, o.latency(0.99), base.latency(0.99))

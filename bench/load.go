@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/zapyflow/zapyflow/internal/testkit/brokertest"
 	"github.com/zapyflow/zapyflow/internal/testkit/wait"
 )
@@ -27,12 +29,25 @@ type load struct {
 	orders bool
 	// withTags gives each event three.
 	withTags bool
+	// drawRoutes, if set, gives each event's route anew whenever the load is applied. Otherwise routes take turns.
+	drawRoutes func() []int
+	routes     []int
 	// source, if set, takes the events in place of the API.
 	source *brokertest.Queue
+	// database, if set, takes them through SQL.
+	database *pgxpool.Pool
+	// nodes, if set, are the URLs that the publishers are spread over.
+	nodes []string
 }
 
-func (l load) deliveries() int     { return l.events * l.to.fanOut }
-func (l load) route(event int) int { return event / l.batch % l.to.routes }
+func (l load) deliveries() int { return l.events * l.to.fanOut }
+
+func (l load) route(event int) int {
+	if l.drawRoutes != nil {
+		return l.routes[event]
+	}
+	return event / l.batch % l.to.routes
+}
 
 // dueAt counts from the start of the load. Without a timetable, every event is due at once.
 func (l load) dueAt(event int) time.Duration {
@@ -57,10 +72,16 @@ func (m *measurement) apply(l load) (o outcome) {
 	ctx, hangUp := context.WithCancel(m.ctx)
 	defer hangUp()
 	m.loads++
+	if l.drawRoutes != nil {
+		l.routes = l.drawRoutes()
+	}
 	var refusals atomic.Int64
 	publishers := make([]*publisher, l.publishers)
 	for i := range publishers {
 		publishers[i] = newPublisher(l, m.loads, &refusals)
+		if len(l.nodes) > 0 {
+			publishers[i].url = l.nodes[i%len(l.nodes)]
+		}
 		if !m.ok(publishers[i].dial(ctx)) {
 			return o
 		}

@@ -94,7 +94,7 @@ func measureRateKept(r *neighbourRun, n neighbour) {
 // One transaction commits 150,000 events.
 func prepareSQLBulk(r *neighbourRun) []activity {
 	to := r.oneWorkspace("sql-bulk", 1, instant)
-	tx := r.begin()
+	tx := r.begin(r.instance)
 	r.publishInSQL(tx, to.workspace(0), to.eventName(0), r.scaled(150_000))
 	return []activity{func(ctx context.Context) error { return tx.Commit(ctx) }}
 }
@@ -102,13 +102,11 @@ func prepareSQLBulk(r *neighbourRun) []activity {
 // 200,000 events have passed through the outbox, and an open transaction keeps their rows from being vacuumed.
 func prepareOpenTransaction(r *neighbourRun) []activity {
 	workspace := r.oneWorkspace("sql-open-transaction", 1, instant).workspace(0)
-	leftOpen := r.begin()
-	tx := r.begin()
+	r.leaveTransactionOpen(r.instance)
+	tx := r.begin(r.instance)
 	if !r.ok(nil) {
 		return nil
 	}
-	_, err := leftOpen.Exec(r.ctx, `SELECT pg_current_xact_id()`)
-	r.ok(err)
 	// No endpoint takes these events, which keeps the set-up short.
 	events := r.scaled(200_000)
 	r.publishInSQL(tx, workspace, "not.subscribed", events)
@@ -191,19 +189,6 @@ func (r *neighbourRun) healthySlowEndpoints(name string) *endpointSet {
 		return r.ok(err) && len(succeeded) == to.fanOut
 	})
 	return to
-}
-
-// begin starts a transaction on a connection of its own, which lasts as long as the database.
-func (r *neighbourRun) begin() pgx.Tx {
-	conn, err := pgx.Connect(r.ctx, r.postgres.URL())
-	if err != nil {
-		r.ok(fmt.Errorf("connect to PostgreSQL: %w", err))
-		return nil
-	}
-	r.connections = append(r.connections, conn)
-	tx, err := conn.Begin(r.ctx)
-	r.ok(err)
-	return tx
 }
 
 // publishInSQL gives the events the ids 1, 2 and so on.

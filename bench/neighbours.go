@@ -164,14 +164,9 @@ func (r *neighbourRun) recordStream(beside, calm streamResult) {
 		line := gridLine{"The quiet workspace", r.name + ": " + string(beside.Stream)}
 		r.record(figure{name: name, line: line, unit: u, must: must}, value)
 	}
-	medianGoal := atMost(50)
-	if beside.Stream == sqlStream {
-		// Its median is mostly the wait for the next look at the outbox, in calm too.
-		medianGoal = goal{}
-	}
 	record("Refused", count, atMost(0), float64(beside.Refusals))
 	record("Late", count, atMost(0), float64(beside.Late))
-	record("Median", milliseconds, medianGoal, inMilliseconds(beside.Median))
+	record("Median", milliseconds, atMost(50), inMilliseconds(beside.Median))
 	record("95th percentile", milliseconds, atMost(500), inMilliseconds(beside.P95))
 	record("Median ÷ calm", count, atMost(3), beside.Median.Seconds()/calm.Median.Seconds())
 }

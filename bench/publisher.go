@@ -1,19 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/zapyflow/zapyflow/internal/testkit/wait"
 )
 
 // stampTemplate starts every body. Its fixed width lets the receiver tell load and event without parsing JSON.
@@ -56,16 +50,12 @@ func readStamp(body []byte) (load, event int) {
 	return load, event
 }
 
-// publisher is one client on one connection. It does without http.Transport,
-// whose two further goroutines a connection would take CPU from what is measured.
+// publisher is one client on one connection.
 type publisher struct {
 	load
-	number              int
-	address             string
-	conn                net.Conn
-	in                  *bufio.Reader
-	payload, head, body []byte
-
+	connection
+	number        int
+	payload, body []byte
 	// waits holds how long each request took to be accepted.
 	waits []time.Duration
 	// refusals is shared with the load's other publishers.
@@ -74,24 +64,12 @@ type publisher struct {
 
 func newPublisher(l load, number int, refusals *atomic.Int64) *publisher {
 	return &publisher{
-		load:     l,
-		number:   number,
-		address:  strings.TrimPrefix(l.to.sender.URL(), "http://"),
-		payload:  l.payload(),
-		refusals: refusals,
+		load:       l,
+		connection: connection{url: l.to.sender.URL(), key: l.to.sender.Key},
+		number:     number,
+		payload:    l.payload(),
+		refusals:   refusals,
 	}
-}
-
-// dial replaces the connection with one that lasts until ctx ends.
-func (p *publisher) dial(ctx context.Context) error {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", p.address)
-	if err != nil {
-		return fmt.Errorf("connect a publisher: %w", err)
-	}
-	context.AfterFunc(ctx, func() { conn.Close() })
-	p.conn = conn
-	p.in = bufio.NewReader(conn)
-	return nil
 }
 
 // publish sends the request that starts with the given event until it is accepted.
@@ -99,10 +77,13 @@ func (p *publisher) publish(ctx context.Context, first int) error {
 	if p.source != nil {
 		return p.putOnSource(first)
 	}
-	p.compose(first)
+	if p.database != nil {
+		return p.publishInSQL(ctx, first)
+	}
+	path := p.compose(first)
 	began := time.Now()
 	for {
-		response, detail, err := p.exchange()
+		response, detail, err := p.post(path, p.body)
 		if err != nil {
 			return fmt.Errorf("publish to %q: %w", p.to.name, err)
 		}
@@ -124,7 +105,8 @@ func (p *publisher) publish(ctx context.Context, first int) error {
 	}
 }
 
-func (p *publisher) compose(first int) {
+// compose fills in the body, and returns the path.
+func (p *publisher) compose(first int) string {
 	route := "/events"
 	if p.batch == 1 {
 		p.body = p.appendEvent(p.body[:0], first)
@@ -136,13 +118,7 @@ func (p *publisher) compose(first int) {
 		}
 		p.body = append(p.body[:len(p.body)-1], "]}"...)
 	}
-	const head = "POST %s HTTP/1.1\r\n" +
-		"Host: %s\r\n" +
-		"Authorization: Bearer %s\r\n" +
-		"Content-Type: application/json\r\n" +
-		"Content-Length: %d\r\n\r\n"
-	path := p.to.workspace(p.route(first)).Path(route)
-	p.head = fmt.Appendf(p.head[:0], head, path, p.address, p.to.sender.Key, len(p.body))
+	return p.to.workspace(p.route(first)).Path(route)
 }
 
 func (p *publisher) appendEvent(body []byte, event int) []byte {
@@ -159,23 +135,4 @@ func (p *publisher) appendEvent(body []byte, event int) []byte {
 		body = appendTags(body, p.number, event)
 	}
 	return append(body, '}')
-}
-
-// exchange returns the response and, if that is a refusal, its body.
-func (p *publisher) exchange() (*http.Response, []byte, error) {
-	if err := p.conn.SetDeadline(time.Now().Add(wait.Limit)); err != nil {
-		return nil, nil, err
-	}
-	// A server may refuse a large request without reading it, so the answer counts for more than a failed write.
-	_, _ = (&net.Buffers{p.head, p.body}).WriteTo(p.conn)
-	response, err := http.ReadResponse(p.in, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	if response.StatusCode == http.StatusAccepted {
-		_, err = io.Copy(io.Discard, response.Body)
-		return response, nil, err
-	}
-	detail, err := io.ReadAll(response.Body)
-	return response, detail, err
 }

@@ -19,6 +19,8 @@ type behaviour string
 
 const (
 	instant  behaviour = "/instant/"
+	quick    behaviour = "/quick/"
+	distant  behaviour = "/distant/"
 	slow     behaviour = "/slow/"
 	slower   behaviour = "/slower/"
 	refusing behaviour = "/refusing/"
@@ -27,7 +29,9 @@ const (
 	batching behaviour = "/batching/"
 )
 
-var answerDelays = map[behaviour]time.Duration{slow: time.Second, slower: 2 * time.Second}
+var answerDelays = map[behaviour]time.Duration{
+	quick: 20 * time.Millisecond, distant: 300 * time.Millisecond, slow: time.Second, slower: 2 * time.Second,
+}
 
 // receiver plays every endpoint. It shares the cores with what is measured, so
 // it serves HTTP/1.1 with one goroutine a connection and no http.Server.

@@ -16,6 +16,7 @@ type unit string
 const (
 	perSecond    unit = "/s"
 	milliseconds unit = " ms"
+	microseconds unit = " µs"
 	seconds      unit = " s"
 	mebibytes    unit = " MiB"
 	plainBytes   unit = " B"

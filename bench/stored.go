@@ -9,7 +9,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
 )
 
-// storeKind is a store of a million deliveries, each with an event of its own, filled through the API.
+// storeKind is a store of a million events, filled through the API.
 type storeKind struct {
 	name string
 	to   endpointSet
@@ -18,6 +18,11 @@ type storeKind struct {
 var (
 	// One workspace holds all the history, as the worst case for the portal.
 	history = storeKind{"history", endpointSet{name: "history", oneWorkspace: true}}
+	// Each event has ten deliveries. They are sent in batches, which shortens the building.
+	longHistory = storeKind{"long history", endpointSet{
+		name: "history", oneWorkspace: true, routes: standardEndpoints / 10, fanOut: 10,
+		behaviour: batching, batch: &client.Batch{MaxEvents: 100, MaxWaitMS: 100},
+	}}
 	// The dead endpoint hangs. It cannot reach a last attempt within the run, so it is never disabled.
 	backlog = storeKind{"backlog", endpointSet{name: "dead", routes: 1, behaviour: hanging}}
 )
@@ -34,17 +39,20 @@ type largeStore struct {
 }
 
 func (k *storeKind) build(m *measurement) {
-	s := &largeStore{instance: m.start(), deliveries: m.scaled(1_000_000), since: time.Now()}
+	s := &largeStore{instance: m.start(), since: time.Now()}
 	s.to = m.createEndpoints(s.Client, k.to)
+	filling := bulk(s.to, m.scaled(1_000_000))
+	s.deliveries = filling.deliveries()
 	s.probe = m.standardOn(s.instance)
 	empty := m.diskBytes(s.instance)
-	m.apply(bulk(s.to, s.deliveries))
+	m.apply(filling)
 	s.grewBy = m.diskBytes(s.instance) - empty
 	m.store = s
 }
 
 func measureDisk(m *measurement) {
-	f := figure{name: "Disk for each delivery, with its event and attempt", unit: plainBytes}
+	name := "Disk for each of " + commas(m.store.deliveries) + " deliveries, with events and attempts"
+	f := figure{name: name, unit: plainBytes}
 	m.record(f, float64(m.store.grewBy)/float64(m.store.deliveries))
 }
 
@@ -55,7 +63,11 @@ func (m *measurement) againstEmpty(what string) {
 	m.stop(empty)
 }
 
-func measureHistory(m *measurement) { m.againstEmpty(" finished deliveries stored") }
+func measureHistory(m *measurement) {
+	m.againstEmpty(" finished deliveries stored")
+	name := "Peak memory, building and serving a history of " + commas(m.store.deliveries)
+	m.record(figure{name: name, unit: mebibytes, must: atMost(400)}, m.memory(m.store.instance, peakResident))
+}
 
 func measureBacklog(m *measurement) {
 	m.againstEmpty(" waiting on a dead endpoint")
@@ -82,7 +94,7 @@ func measureStartUp(m *measurement) {
 	empty := m.start()
 	for range m.runs {
 		base := m.timeRestart(empty)
-		name := "Start to ready, with " + commas(m.store.deliveries) + " waiting"
+		name := "Start to ready, with " + commas(m.store.deliveries) + " deliveries"
 		m.compare(figure{name: name, unit: milliseconds, baseline: "empty"}, m.timeRestart(m.store.instance), base)
 	}
 	m.stop(empty)
@@ -120,7 +132,7 @@ func measureRecovery(m *measurement) {
 	name := "Disabling and recovering " + commas(s.deliveries) + " deliveries: "
 	m.compare(figure{name: name + "slowest publish at 200/s", unit: milliseconds, baseline: "calm"},
 		inMilliseconds(quantile(o.publishWaits, 1)), inMilliseconds(quantile(calm.publishWaits, 1)))
-	m.record(figure{name: name + "time until all are queued again", unit: seconds}, took.Seconds())
+	m.record(figure{name: name + "time until all are queued again", unit: seconds, must: atMost(60)}, took.Seconds())
 }
 
 func (m *measurement) disableAndRecover(limit time.Duration) time.Duration {
@@ -134,6 +146,8 @@ func (m *measurement) disableAndRecover(limit time.Duration) time.Duration {
 	endpoint, err := workspace.Enable(id, s.since)
 	m.ok(err)
 	m.awaitWithin(limit, "the recovery", func() bool {
+		// Each answer counts the endpoint's backlog, so it asks no more often than a page would.
+		sleep(m.ctx, m.scaledTime(time.Second))
 		endpoint, err = workspace.Endpoint(id)
 		return m.ok(err) && endpoint.Recovery.Status == string(domain.RecoveryDone)
 	})

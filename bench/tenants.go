@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/tls"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -69,7 +70,25 @@ func measureTenants(m *measurement) {
 		round.events = to.routes
 		m.compareTenants(commas(to.routes)+" hosts in turn", hosts, round, few)
 	}
+	skewed := m.standard(all)
+	skewed.events, skewed.drawRoutes = tenants, byZipfsLaw(tenants)
+	m.compareTenants(commas(tenants)+" hosts by Zipf's law", hosts, skewed, few)
 	m.record(figure{name: "Peak memory, " + commas(tenants) + " hosts", unit: mebibytes}, m.memory(in, peakResident))
+}
+
+// byZipfsLaw draws as many events as there are tenants, of whom the nth busiest gets 1/n of what the busiest does.
+func byZipfsLaw(tenants int) func() []int {
+	random := rand.New(rand.NewPCG(1, 1))
+	byRank := random.Perm(tenants)
+	// Package rand needs an exponent above 1.
+	zipf := rand.NewZipf(random, 1.0001, 1, uint64(tenants-1))
+	return func() []int {
+		routes := make([]int, tenants)
+		for event := range routes {
+			routes[event] = byRank[zipf.Uint64()]
+		}
+		return routes
+	}
 }
 
 func (m *measurement) compareTenants(name string, hosts *tenantHosts, subject, few load) {

@@ -33,7 +33,7 @@ func (m *measurement) onRelay(l load) load {
 
 func measureSingle(m *measurement) {
 	single := m.standardOn(m.start())
-	f := figure{name: "Delivered, single publishes", baseline: "relay", must: atLeast(0.4)}
+	f := figure{name: "Delivered, single publishes", baseline: "relay", must: atLeast(0.5)}
 	m.compareRates(f, single, m.onRelay(single))
 }
 
@@ -68,7 +68,7 @@ func measureHTTPS(m *measurement) {
 	in := m.start()
 	named := m.createEndpoints(in.Client, endpointSet{name: "named", origin: m.hosts.origin})
 	const name = "Delivered over HTTPS, a host name for each endpoint"
-	f := figure{name: name, baseline: "HTTP by address", must: atLeast(0.5)}
+	f := figure{name: name, baseline: "HTTP by address", must: atLeast(0.8)}
 	m.compareRates(f, m.standard(named), m.standardOn(in))
 }
 
