@@ -42,12 +42,14 @@ func mentions(t *testing.T, path, pattern string) []string {
 }
 
 func TestAlertRules(t *testing.T) {
+	need.Time(t)
 	promtool := need.Program(t, "promtool")
 	program.Run(t, exec.Command(promtool, "check", "rules", "--lint-fatal", "alerts.yml"))
 	program.Run(t, exec.Command(promtool, "test", "rules", "alerts_test.yml"))
 }
 
 func TestMetricsMatchTheRulesAndTheManual(t *testing.T) {
+	need.Time(t)
 	// A source has metrics of its own.
 	source := brokertest.New(t, brokertest.StartSQS, nil).Source
 	options := node.Options{Args: []string{"--source", source}, Env: []string{"AWS_EC2_METADATA_DISABLED=true"}}

@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
 )
 
 func TestExport(t *testing.T) {
+	need.Time(t)
 	server := node.New(t, node.Options{})
 	t.Setenv("ZAPYFLOW_URL", server.URL())
 	t.Setenv("ZAPYFLOW_API_KEY", node.APIKey)

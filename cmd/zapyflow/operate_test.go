@@ -10,6 +10,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/keyring"
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
 	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
@@ -109,6 +110,7 @@ func TestServeAndPublishShareTheGeneratedKey(t *testing.T) {
 }
 
 func TestDemoPrintsEachAttemptAndLeavesNothing(t *testing.T) {
+	need.Time(t)
 	configured := t.TempDir()
 	temporary := t.TempDir()
 	t.Setenv("ZAPYFLOW_DATA_DIR", configured)

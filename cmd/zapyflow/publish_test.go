@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 )
@@ -43,6 +44,7 @@ func expectBody(t *testing.T, workspace client.Workspace, eventID, want string) 
 }
 
 func TestPublish(t *testing.T) {
+	need.Time(t)
 	server := node.New(t, node.Options{})
 	t.Setenv("ZAPYFLOW_URL", server.URL())
 	t.Setenv("ZAPYFLOW_API_KEY", node.APIKey)

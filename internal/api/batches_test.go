@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 	"github.com/zapyflow/zapyflow/webhook"
 )
@@ -50,6 +51,7 @@ func TestBatchSettings(t *testing.T) {
 }
 
 func TestBatchLeavesWhenFullOrWhenItsWaitIsOver(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		const payload = `{"z": 1,  "a":9007199254740993,"h":"<b>"}`
 		s.addHook(`,"secret":"` + ownSecret + `","batch":{"max_events":3,"max_wait_ms":60000}`)
@@ -77,6 +79,7 @@ func TestBatchLeavesWhenFullOrWhenItsWaitIsOver(t *testing.T) {
 }
 
 func TestOneAnswerCountsOnceAndRecoveryComesInBatches(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		s.addHook(`,"batch":{"max_events":30,"max_wait_ms":60000},"retry_schedule":["1s"]`)
 		s.receiver.Answer(receiver.Status(500))
@@ -96,6 +99,7 @@ func TestOneAnswerCountsOnceAndRecoveryComesInBatches(t *testing.T) {
 }
 
 func TestBatchesKeepOrderAndLimitsAcrossNodes(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		const keys, each, rate = 4, 30, 50
 		nodes := []*site{s}
@@ -146,6 +150,7 @@ func TestBatchesKeepOrderAndLimitsAcrossNodes(t *testing.T) {
 }
 
 func TestBatchesHoldTransformedBodiesWithinTheirSize(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		large := strings.Repeat("x", 150_000)
 		s.addHook(`,"ordered":true,"transform":"[body.data.s, body.data.s]","batch":{"max_wait_ms":0}`)

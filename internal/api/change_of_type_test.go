@@ -1,8 +1,13 @@
 package api_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
+)
 
 func TestPendingAndLeasedDeliveriesFollowANewType(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		s.addHook(`,"batch":{"max_wait_ms":60000},"auth":{"type":"basic","username":"ana"},"headers":{"X-Key":"a"}`)
 		s.publish("leased", "order.paid")

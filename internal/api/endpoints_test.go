@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 )
 
@@ -130,6 +131,7 @@ func TestATestSendChangesNothing(t *testing.T) {
 }
 
 func TestAnOutageIsReportedAndRecovered(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		s.addHook("")
 		s.receiver.Answer(receiver.Status(410))

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/wait"
 )
 
@@ -48,6 +49,7 @@ func TestErasing(t *testing.T) {
 }
 
 func TestAWorkspacesOwnRetention(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(s *site) {
 		const log, bodies = "retention_seconds", "payload_retention_seconds"
 		s.get(acme).has(log, "null", bodies, "null")

@@ -84,6 +84,7 @@ func TestOnlyAPermanentAnswerIsFinal(t *testing.T) {
 }
 
 func TestASilentServerIsTriedAgainOnlyIfItLacksTheMessage(t *testing.T) {
+	need.Time(t)
 	for at, copies := range map[string]int{"RCPT": 0, "DATA": 1} {
 		t.Run(at, func(t *testing.T) {
 			t.Parallel()

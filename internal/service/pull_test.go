@@ -7,9 +7,11 @@ import (
 	"github.com/zapyflow/zapyflow/internal/auth"
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/service"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 )
 
 func TestAnAnswerThatCannotBeWrittenCostsNoAttempt(t *testing.T) {
+	need.Time(t)
 	onBothDatabases(t, func(t *testing.T, n *node) {
 		mustSave(n.PutWorkspace(n.ctx, admin, "acme", domain.WorkspaceInput{}))
 		var change domain.EndpointChange

@@ -17,6 +17,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/egress"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 )
 
 func TestConnectionsAreReused(t *testing.T) {
@@ -111,6 +112,7 @@ func TestNameIsJudgedAgainDespiteAPooledConnection(t *testing.T) {
 }
 
 func TestSilentAddressLeavesTimeForTheNext(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	r := newRig(t)
 	r.timeouts.usual = 6 * time.Second
@@ -126,6 +128,7 @@ func TestSilentAddressLeavesTimeForTheNext(t *testing.T) {
 }
 
 func TestDeadlineCoversLookUpAndHandshake(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	r := newRig(t)
 	r.timeouts.usual = shortTimeout

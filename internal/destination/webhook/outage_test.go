@@ -14,6 +14,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/egress"
 	"github.com/zapyflow/zapyflow/internal/testkit/dnstest"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/proxytest"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 	"github.com/zapyflow/zapyflow/internal/testkit/wait"
@@ -88,6 +89,7 @@ func TestResolverThatFailsBeforeAnyDeliveryIsOurs(t *testing.T) {
 }
 
 func TestResolverThatIsSilentFromTheStartIsOurs(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	r := newRig(t)
 	url := r.answer(answerOK)
@@ -101,6 +103,7 @@ func TestResolverThatIsSilentFromTheStartIsOurs(t *testing.T) {
 }
 
 func TestLookUpAfterAnOutageJoinsNoLostQuery(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	r := newRig(t)
 	url := r.answer(answerOK)
@@ -138,6 +141,7 @@ func TestBrokenZoneIsTheCustomers(t *testing.T) {
 }
 
 func TestResolverThatKnowsOnlyInsideNamesIsNotDown(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	r := newRig(t)
 	r.restartWith(func() { r.dns.BreakZone("zapyflow-probe") })
@@ -163,6 +167,7 @@ func TestHealthyReceiverVouchesForTheResolver(t *testing.T) {
 }
 
 func TestUnusableProxyIsOurs(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	r := newRig(t)
 	message := messageTo(r.answer(answerOK))
@@ -211,6 +216,7 @@ func (r *rig) cutOff(hang bool) *atomic.Bool {
 }
 
 func TestNetworkOnWhichNobodyConnectsIsOurs(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	for _, hang := range []bool{false, true} {
 		r := newRig(t)

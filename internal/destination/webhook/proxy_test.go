@@ -11,6 +11,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/egress"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/proxytest"
 	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
 )
@@ -91,6 +92,7 @@ func TestExceptionsGoDirect(t *testing.T) {
 }
 
 func TestSquidThatTunnelsOnlyTo443(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	squid := proxytest.Squid(t, proxytest.DefaultRules, host)
 	squid.User = proxytest.New(t, proxytest.Options{User: "me", Password: "unused"}).URL().User
@@ -121,6 +123,7 @@ func TestSquidThatTunnelsOnlyTo443(t *testing.T) {
 }
 
 func TestSquidWithAListOfNames(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	const unlisted = "unlisted.test"
 	squid := proxytest.Squid(t, "acl listed dstdomain -n "+host+"\nhttp_access allow listed", host, unlisted)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
 )
 
@@ -53,6 +54,7 @@ func TestRedirectsAreLoggedAndNotFollowed(t *testing.T) {
 }
 
 func TestUnboundedResponsesAreCutOff(t *testing.T) {
+	need.Time(t)
 	const ok = "HTTP/1.1 200 OK\r\n"
 	const upgrade = "HTTP/1.1 101 X\r\nConnection: Upgrade\r\nUpgrade: x\r\n\r\n"
 	for name, c := range map[string]struct {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/wait"
 )
 
@@ -76,6 +77,7 @@ func Start(options Options) (n *Node, err error) {
 // New starts a node that ends with the test, and shows its logs if the test fails.
 func New(t testing.TB, options Options) *Node {
 	t.Helper()
+	need.Time(t) // to link the binary
 	n, err := Start(options)
 	if err != nil {
 		t.Fatal(err)

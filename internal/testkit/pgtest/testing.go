@@ -13,8 +13,10 @@ import (
 var shared = sync.OnceValues(func() (*Server, error) { return Start(Options{}) })
 
 // Database returns the URL of an empty database, on a server that the test binary's tests share.
+// Making and migrating one is slow, so `go test -short` has only SQLite.
 func Database(t testing.TB) string {
 	t.Helper()
+	need.Time(t)
 	server, err := shared()
 	check(t, err)
 	url, err := server.NewDatabase()
@@ -26,6 +28,7 @@ func Database(t testing.TB) string {
 // New starts a server for a test that stops or restarts it.
 func New(t testing.TB) *Server {
 	t.Helper()
+	need.Time(t)
 	server, err := Start(Options{})
 	return closing(t, server, err)
 }
