@@ -90,6 +90,9 @@ func Open(ctx context.Context, db sqldb.DB, options Options) (*Store, error) {
 			return err
 		}
 		s.DataKeys.GiveMissing(tx)
+		if !s.IsRemote() {
+			tx.Exec(`PRAGMA shrink_memory`) // of the pages that the migrations read
+		}
 		s.Payloads, err = s.DataKeys.LoadInstallationKeys(tx, options.Log)
 		return err
 	})

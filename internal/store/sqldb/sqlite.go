@@ -21,21 +21,17 @@ const (
 		PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
 		PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;
 		PRAGMA wal_autocheckpoint = 4000;`
-	readerPragmas = `PRAGMA query_only = ON; PRAGMA cache_size = -1000;`
+	// The last one reads, and so opens the log.
+	readerPragmas = `PRAGMA query_only = ON; PRAGMA cache_size = -1000; PRAGMA user_version;`
 )
 
 // sqliteDB has one writer and a few readers. All are opened at the start, so
 // that running out of file descriptors later cannot stop the store.
 type sqliteDB struct {
-	// Channels serve as locks: they are first come, first served, and waiting can be given up.
-	writer  chan *sqliteConn
-	readers chan *sqliteConn
-	opened  int
-	close   sync.Once
-	health  *writeHealth
+	writer, readers *sqlitePool
+	close           sync.Once
+	health          *writeHealth
 }
-
-var errClosed = errors.New("the database is closed")
 
 func sqliteDSN(path string) (string, error) {
 	path, err := filepath.Abs(path)
@@ -58,22 +54,12 @@ func OpenSQLite(path string) (DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	writer, err := openSQLiteConn(dsn, writerPragmas)
-	if err != nil {
+	db := &sqliteDB{health: newWriteHealth()}
+	if db.writer, err = openSQLitePool(1, dsn, writerPragmas); err != nil {
 		return nil, err
 	}
-	db := &sqliteDB{
-		writer:  make(chan *sqliteConn, 1),
-		readers: make(chan *sqliteConn, sqliteReaders),
-		health:  newWriteHealth(),
-	}
-	db.writer <- writer
-	for ; db.opened < sqliteReaders; db.opened++ {
-		reader, err := openSQLiteConn(dsn, readerPragmas+"SELECT count(*) FROM sqlite_schema;")
-		if err != nil {
-			return nil, errors.Join(err, db.Close())
-		}
-		db.readers <- reader
+	if db.readers, err = openSQLitePool(sqliteReaders, dsn, readerPragmas); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
@@ -84,21 +70,8 @@ func (*sqliteDB) Connections() int { return sqliteReaders }
 
 func (*sqliteDB) Encoding() string { return UTF8 }
 
-func borrow(ctx context.Context, pool chan *sqliteConn, use func(*sqliteConn) error) error {
-	select {
-	case conn, open := <-pool:
-		if !open {
-			return errClosed
-		}
-		defer func() { pool <- conn }()
-		return use(conn)
-	case <-ctx.Done():
-		return fmt.Errorf("waiting for SQLite: %w", ctx.Err())
-	}
-}
-
 func (db *sqliteDB) Read(ctx context.Context, work func(*Session) error) error {
-	return borrow(ctx, db.readers, func(conn *sqliteConn) error {
+	return db.readers.borrow(ctx, func(conn *sqliteConn) error {
 		conn.ctx = ctx
 		return runSession(conn, work)
 	})
@@ -106,7 +79,7 @@ func (db *sqliteDB) Read(ctx context.Context, work func(*Session) error) error {
 
 // Write gives up only while it waits for its turn: transactions are short.
 func (db *sqliteDB) Write(ctx context.Context, work func(*Session) error) error {
-	return borrow(ctx, db.writer, func(conn *sqliteConn) error {
+	return db.writer.borrow(ctx, func(conn *sqliteConn) error {
 		committed := false
 		defer func() {
 			if !committed {
@@ -149,17 +122,9 @@ func (db *sqliteDB) CheckWritable(ctx context.Context) error {
 	})
 }
 
-func (db *sqliteDB) Close() error {
-	var errs []error
-	db.close.Do(func() {
-		for range db.opened {
-			errs = append(errs, (<-db.readers).close())
-		}
-		errs = append(errs, (<-db.writer).close())
-		close(db.readers)
-		close(db.writer)
-	})
-	return errors.Join(errs...)
+func (db *sqliteDB) Close() (err error) {
+	db.close.Do(func() { err = errors.Join(db.readers.close(), db.writer.close()) })
+	return err
 }
 
 // BackupSQLite writes a consistent copy of a database, which may be in use, to an empty or new file.

@@ -7,7 +7,7 @@ import (
 
 // EmptyLog holds the writer, so it waits only briefly for readers.
 func (db *sqliteDB) EmptyLog(ctx context.Context) (emptied bool, err error) {
-	err = borrow(ctx, db.writer, func(conn *sqliteConn) error {
+	err = db.writer.borrow(ctx, func(conn *sqliteConn) error {
 		err := runSession(conn, func(s *Session) error {
 			var blocked bool
 			var frames, copied int

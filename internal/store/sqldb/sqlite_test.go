@@ -26,7 +26,7 @@ func TestAFullDiskFailsTheCheckUntilAWritePasses(t *testing.T) {
 	now := time.Now()
 	f.DB.(*sqliteDB).health.now = func() time.Time { return now }
 	onWriter := func(pragma string) {
-		check(t, borrow(t.Context(), f.DB.(*sqliteDB).writer, func(c *sqliteConn) error { return c.script(pragma) }))
+		check(t, f.DB.(*sqliteDB).writer.borrow(t.Context(), func(c *sqliteConn) error { return c.script(pragma) }))
 	}
 	check(t, f.CheckWritable(t.Context()))
 

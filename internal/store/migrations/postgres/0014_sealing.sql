@@ -11,8 +11,7 @@ ALTER TABLE zapyflow.rejected_events ADD COLUMN digest bytea NOT NULL DEFAULT ''
 ALTER TABLE zapyflow.rejected_events ADD COLUMN workspace_key bigint NOT NULL DEFAULT 0;
 ALTER TABLE zapyflow.rejected_events ADD COLUMN size bigint NOT NULL DEFAULT 0;
 
--- These speak of the excerpt and of the body. The detail of a redirect or a transform_error is sealed in the excerpt.
-ALTER TABLE zapyflow.attempts ADD COLUMN sealed smallint NOT NULL DEFAULT 0;
+-- This speaks of the body.
 ALTER TABLE zapyflow.shaped_bodies ADD COLUMN sealed smallint NOT NULL DEFAULT 0;
 
 -- The sealing of earlier history goes through the events by key, from reached to up_to.

@@ -26,6 +26,9 @@ ALTER TABLE recoveries ADD COLUMN reasons TEXT NOT NULL DEFAULT '';
 ALTER TABLE recoveries ADD COLUMN bulk_key INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX recoveries_by_bulk ON recoveries (bulk_key) WHERE bulk_key <> 0;
 
+-- This speaks of the excerpt, in which the detail of a redirect or a transform_error is sealed too.
+ALTER TABLE attempts ADD COLUMN sealed INTEGER NOT NULL DEFAULT 0;
+
 -- An attempt names its URL by a hash, which is 0 if none was kept. The text is the endpoint's, or one of these.
 ALTER TABLE attempts ADD COLUMN url_hash INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE former_urls (

@@ -11,8 +11,7 @@ ALTER TABLE rejected_events ADD COLUMN digest BLOB NOT NULL DEFAULT x'';
 ALTER TABLE rejected_events ADD COLUMN workspace_key INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE rejected_events ADD COLUMN size INTEGER NOT NULL DEFAULT 0;
 
--- These speak of the excerpt and of the body. The detail of a redirect or a transform_error is sealed in the excerpt.
-ALTER TABLE attempts ADD COLUMN sealed INTEGER NOT NULL DEFAULT 0;
+-- This speaks of the body.
 ALTER TABLE shaped_bodies ADD COLUMN sealed INTEGER NOT NULL DEFAULT 0;
 
 -- The sealing of earlier history goes through the events by key, from reached to up_to.
