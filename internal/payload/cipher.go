@@ -90,8 +90,8 @@ func (c rowCipher) seal(f field, plain []byte) []byte {
 		compressed := buffers.Get().(*bytes.Buffer)
 		defer buffers.Put(compressed)
 		compressed.Reset()
-		if compress(compressed, plain); compressed.Len() < len(plain) {
-			form, plain = formatZstd, compressed.Bytes()
+		if used := compress(compressed, plain); compressed.Len() < len(plain) {
+			form, plain = used, compressed.Bytes()
 		}
 	}
 	sealed := append(make([]byte, 0, 1+len(plain)+c.aead.Overhead()), byte(form))
