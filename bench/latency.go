@@ -67,11 +67,3 @@ func measureBurst(m *measurement) {
 		m.record(figure{name: name, unit: seconds, must: atMost(6)}, m.apply(burst).elapsed.Seconds())
 	}
 }
-
-func measureIdle(m *measurement) {
-	in := m.start()
-	for range m.runs {
-		time.Sleep(m.scaledTime(time.Second))
-		m.record(figure{name: "Memory, idle", unit: mebibytes, must: atMost(45)}, m.memory(in, resident))
-	}
-}

@@ -355,8 +355,8 @@ CREATE TABLE zapyflow.attempts (
     reason text NOT NULL,
     detail text NOT NULL,
     excerpt bytea NOT NULL,
-    url_hash bigint DEFAULT 0 NOT NULL,
     sealed smallint DEFAULT 0 NOT NULL,
+    url_hash integer DEFAULT 0 NOT NULL,
     shared_key bigint DEFAULT 0 NOT NULL
 );
 
@@ -588,7 +588,7 @@ WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='5000', va
 
 CREATE TABLE zapyflow.former_urls (
     endpoint_key bigint NOT NULL,
-    url_hash bigint NOT NULL,
+    url_hash integer NOT NULL,
     url text NOT NULL
 );
 
@@ -910,16 +910,16 @@ CREATE TABLE zapyflow.workspaces (
 -- Data for Name: activity; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200007169, 1814991667200001025, 0, 1, 1418);
+INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200007169, 1814991667200001025, 0, 1, 445);
 INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200009217, 1814991667200001025, 0, 1, 0);
-INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200031745, 1814991667200029697, 1, 1, 913);
+INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200029697, 1814991667200027649, 1, 1, 1371);
 
 
 --
 -- Data for Name: activity_totals; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 2331);
+INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1817);
 
 
 --
@@ -938,10 +938,10 @@ INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 2331);
 -- Data for Name: attempts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.attempts VALUES (1814991667200013313, 1772452800000000, 0, 1, 0, 'transform_error', '', '\x01a4684d79e346a87441e94f6091909d6576bcc7919297e119e38575a81f0cacbae0030af6b473334d078ce50803bd8d40b7173d50fd9e0424748751da2d6b68e3f152c83c951608fa0016e27a9f749e0bdad189704c8c3a5a162bc619b1d89522b2e8f684d53fe5443f91', 4440873114584121321, 1, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200014337, 1772452800000000, 1418, 1, 500, 'server_error', '', '\x01a7f72f8ecc58f4ae67d1e9965fd6fda6b1794981d0768c14f3c31d9984e10c703f3d0dffe604fa87b0d107d13b7ca2bdd07d11c0', 4440873114584121321, 1, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200038913, 1772452800000000, 543, 1, 200, 'success', '', '\x', 5506681533397781527, 0, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200046081, 1772452800000000, 369, 1, 500, 'server_error', '', '\x', 5506681533397781527, 0, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200013313, 1772452800000000, 0, 1, 0, 'transform_error', '', '\x01448854e54f52b57a83d1ec2bb3d943c3174592e8da6ae962cc89612409490fb8dacfb26abc0fab4161d7c87f76dc8ec8cc0017f92cfbf0fbc08fd2377c3aea347ab33035013200bc31b9a80fdae7e95968a061d71359db49dbb46582ffa1764cd8c1ad7f8254c6542fa1', 1, 1741706454, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200014337, 1772452800000000, 445, 1, 500, 'server_error', '', '\x0135eff6b329293cc0a51b65ddd170d2743508bf56e729bd708902a54397605bb6ab2de37f017fa5aeed9f43da11f03dfb72e6c1e4', 1, 1741706454, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200036865, 1772452800000000, 1008, 1, 200, 'success', '', '\x', 0, 1577187055, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200044033, 1772452800000000, 363, 1, 500, 'server_error', '', '\x', 0, 1577187055, 0);
 
 
 --
@@ -949,23 +949,23 @@ INSERT INTO zapyflow.attempts VALUES (1814991667200046081, 1772452800000000, 369
 --
 
 INSERT INTO zapyflow.audit_log VALUES (1814991667200002049, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200001025, 'sealed', 'workspace', 'sealed', '[{"field":"locale","to":"en"},{"field":"sending","to":"on"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200008193, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"url","to":"http://hooks.customer.test:35179"},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200010241, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'failing', '[{"field":"url","to":"http://hooks.customer.test:35179"},{"field":"filter","withheld":true},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200015361, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.updated', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"transform","withheld":true}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200028673, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'body.read', 0, '', 'rejected_event', '', '');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200030721, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200029697, 'acme', 'workspace', 'acme', '[{"field":"name","to":"Acme"},{"field":"owner_email","to":"owner@customer.test"},{"field":"locale","to":"pt-BR"},{"field":"sending","to":"on"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200032769, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200029697, 'acme', 'endpoint', 'orders', '[{"field":"url","to":"http://hooks.customer.test:36539"},{"field":"ordered","to":"true"},{"field":"secrets","withheld":true},{"field":"headers","to":"X-Tenant"},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200034817, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200029697, 'acme', 'endpoint', 'retired', '[{"field":"url","to":"http://hooks.customer.test:36539"},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200035841, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.disabled', 1814991667200029697, 'acme', 'endpoint', 'retired', '[{"field":"status","from":"enabled","to":"disabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200048129, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'dispatch.paused', 0, '', 'installation', '', '');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200057345, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'secret.rotated', 1814991667200029697, 'acme', 'endpoint', 'orders', '[{"field":"secrets","withheld":true}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200008193, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"url","to":"http://hooks.customer.test:45807"},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200010241, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'failing', '[{"field":"url","to":"http://hooks.customer.test:45807"},{"field":"filter","withheld":true},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200018433, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.updated', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"transform","withheld":true}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200026625, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'body.read', 0, '', 'rejected_event', '', '');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200028673, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200027649, 'acme', 'workspace', 'acme', '[{"field":"name","to":"Acme"},{"field":"owner_email","to":"owner@customer.test"},{"field":"locale","to":"pt-BR"},{"field":"sending","to":"on"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200030721, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"url","to":"http://hooks.customer.test:33363"},{"field":"ordered","to":"true"},{"field":"secrets","withheld":true},{"field":"headers","to":"X-Tenant"},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200032769, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"url","to":"http://hooks.customer.test:33363"},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200033793, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.disabled', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"status","from":"enabled","to":"disabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200046081, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'dispatch.paused', 0, '', 'installation', '', '');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200051201, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'secret.rotated', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"secrets","withheld":true}]');
 
 
 --
 -- Data for Name: broadcasts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.created', '', 2816, 1, 1814991667200001025, 1814991667200001025, 1, 0, 1772452800000000, '\x', '\x', '\x', '\x985abf376c789e5bc803b221e591c39a');
+INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.created', '', 2816, 1, 1814991667200001025, 1814991667200001025, 1, 0, 1772452800000000, '\x', '\x', '\x', '\x068f788dfd6ba273dc191c10f2524074');
 
 
 --
@@ -980,22 +980,22 @@ INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.cr
 
 INSERT INTO zapyflow.deliveries VALUES (1814991667200013313, 1814991667200012289, 1814991667200009217, 1814991667200012289, 1772452800000000, 1, 2, 1);
 INSERT INTO zapyflow.deliveries VALUES (1814991667200014337, 1814991667200012289, 1814991667200007169, 1814991667200012289, 1772452800000000, 1, 0, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200039937, 1814991667200037889, 1814991667200033793, 1814991667200037889, 1772452800000039, 0, 3, 1);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200038913, 1814991667200037889, 1814991667200031745, 1814991667200037889, 1772452800000000, 1, 1, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200047105, 1814991667200045057, 1814991667200033793, 1814991667200045057, 1772452800000046, 0, 3, 1);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200046081, 1814991667200045057, 1814991667200031745, 1814991667200045057, 1772452800000000, 1, 0, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200055297, 1814991667200054273, 1814991667200031745, 1814991667200054273, 1772452800000054, 0, 0, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200056321, 1814991667200054273, 1814991667200033793, 1814991667200054273, 1772452800000055, 0, 3, 1);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200037889, 1814991667200035841, 1814991667200031745, 1814991667200035841, 1772452800000037, 0, 3, 1);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200036865, 1814991667200035841, 1814991667200029697, 1814991667200035841, 1772452800000000, 1, 1, 0);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200045057, 1814991667200043009, 1814991667200031745, 1814991667200043009, 1772452800000044, 0, 3, 1);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200044033, 1814991667200043009, 1814991667200029697, 1814991667200043009, 1772452800000000, 1, 0, 0);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200049153, 1814991667200048129, 1814991667200029697, 1814991667200048129, 1772452800000048, 0, 0, 0);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200050177, 1814991667200048129, 1814991667200031745, 1814991667200048129, 1772452800000049, 0, 3, 1);
 
 
 --
 -- Data for Name: endpoints; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.endpoints VALUES (1814991667200007169, 1814991667200001025, 'shaped', 'http://hooks.customer.test:35179/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d6bb4cde628e70acf1d04eb8e1e5470a469caac9d6efb8cfbbc7339195dae1b4248286602fb4985cb23e662a1cfb51d05587a25c22113beb587a13e93a172a0f2d871e5b9336ff02fc3ec670bff4bf689d3731c4f739b330cc525f640a1fa174a168890786d2938f4', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '"changed since"', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200031745, 1814991667200029697, 'orders', 'http://hooks.customer.test:36539/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200054273, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066dfc526eea4057da232fa056d52ead44c4d15a42e770d054be5c0d81d87cb4e85259ca0f2a3065eb5a02fc2951bf8a057002b2bc49208bde78d05d72161a48c5662a13283a42cb1049e47d9a30b25af07667b37a9b81e77f61e92f94bf5bf8d84b3feb5d211875196eac5d536b07b4b1d98f69d84a3ddf09c7197f59b0c925769d39b8f8f2d9de0ae76a8f5f8f2c2f6d99fcf5fbccf8eb297125a396bd66d30745e24dded71e7a426b7eeb9c97cc7d2e5a13fa969116aa1975fa28ca73ad7a7db04ac814ec1a4ccf8c848c0f5a3909bdd12bdea1cf', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025, 'failing', 'http://hooks.customer.test:35179/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d816311636ce761d8ee0a2674a019d3f97b861133a747f47a294b7724e81df92dc9b50f55cf6b346cd0f8db190270fad7cf0c3973b4bca82a035f2d5b27ca6124696e635c48f88af5b0aab0dc0d267ad6bb7768835f43e49aef0f33b8c10ba06418f98eed5386c20d', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, 'timestamp(body.text) > timestamp(0)', 'timestamp(body.text) > timestamp(0)', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200033793, 1814991667200029697, 'retired', 'http://hooks.customer.test:36539/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200054273, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066dd26cb6d3fdb0876a306a09932a1f6c087de77d506a771cfd796e82469d45f84eeb8f82022274f55085ea69a28d01c6fae30b9279c92b7ccb8448d25ea90c7304f6b66e9dc0901140ab3c590c1cd8effcd35a2183d36cb6c008e3a49e02960c7e0831b36472107453', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200007169, 1814991667200001025, 'shaped', 'http://hooks.customer.test:45807/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d2294f517511fdb9f4e22ac57fafc48c6941489f87e81f70c121a09886a675df6690861e47dacfbee1174717001d03900def5aed27d03947ca3cbe136829dbe530222ddaa4bbb25e9d1eb62b2aa9a18e0a7c239f780679196e69d7a429ddddc45515b751a3c8468ef', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '"changed since"', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200029697, 1814991667200027649, 'orders', 'http://hooks.customer.test:33363/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d3b73f6d3d3e0b2f866963694b2e573f3a312976248f6f36f21dda7b72e24f5eae147ad55a4b497344b533aaf65d6b3af9d360282078107b2cfa59441ed1e1b84703957359914b3aeb5be2088ca0a78486ec376c54cd0d60f93f10f6fd978439bb1f6450a524845a6b61aea011d3e6a96f716cbf0b927c76f22446c6ae4ad0338bc73109bd84aa9457ea69ccc00578be9742c9e61d9701436d3ded8059452f84debb7c05bc497fcba41923457d7d7a149893bd1f79c43cda0f33d8d9af83076f6b711d777ed3e2bcc5d64a4ed49b9291fbc4d7b02', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200031745, 1814991667200027649, 'retired', 'http://hooks.customer.test:33363/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d1ab18e5a47f4d0e7195d7dc09b9927cee9e7f66ed1befa570d08913f9ba13f02e1166087338a0e94edae9c427245fc2562fca595095cd8ea8688137991aad15fc6aa1629454fb34710e19bee7357c5a3462812f5248d1f1d3e902e31da0ca291d6caee60344efd0a', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025, 'failing', 'http://hooks.customer.test:45807/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d075b5a9663e0a7c062008f042096a3b2d4d7c5dc7b9f08a434bbba89392088709530b274dabfa0b6587df7b8cc170883dbb390d0444049feeaacc28b591fba09f710c3e41d25c1ff6b9cc00fb7addf84a400b575b34ac8ba46fa822f4e1bb1332c21fd09791b6363', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, 'timestamp(body.text) > timestamp(0)', 'timestamp(body.text) > timestamp(0)', '', '', 0, 0, 0, 0, '', '', 0, 0);
 
 
 --
@@ -1008,8 +1008,8 @@ INSERT INTO zapyflow.endpoints VALUES (1814991667200033793, 1814991667200029697,
 -- Data for Name: event_tags; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.event_tags VALUES (-7534241207390576995, 1814991667200001025, 1814991667200006145);
-INSERT INTO zapyflow.event_tags VALUES (-7534241207390576995, 1814991667200001025, 1814991667200012289);
+INSERT INTO zapyflow.event_tags VALUES (2157235474480849047, 1814991667200001025, 1814991667200006145);
+INSERT INTO zapyflow.event_tags VALUES (2157235474480849047, 1814991667200001025, 1814991667200012289);
 
 
 --
@@ -1022,14 +1022,14 @@ INSERT INTO zapyflow.event_tags VALUES (-7534241207390576995, 181499166720000102
 -- Data for Name: events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200001025, 2816, 'to-all', 'order.created', '', '\x02fa3a6598f0c60dfb66005cd04347c9d468dd585a86bdb679b921cbec5d23c97b2bee7ddc33c6ce09f2d76d5f538ec5a672bb2f6470c62aa698db6f29ef9f26ffaa81b56ec344d8a097244f172e9a6bc9ffd20381602331a736ba452b83e13bd974dbeb5010a85233b9d30d35bd6fab0f9b5af2830c170dad1ace05717528f489d39984735872d3a3593822aa9f2a3b4840087cdde17da19653f39dfe8dae3bff0f699950f3be09aae140fb524c15b99157c995089289c28cf03971dddbeefe57516b27c3511ecca5ff23b2f16ab987dee627e38a1dfc217e09c765d22891473d419d0fa067e418f9643012ca36beceb7c40cec474ccd4bdbddb2db3331be9ff3553423e585ef33c1a4ff853d1e9dd62d2fd5cdcc9c0590f9a101ed3b4cee24768d3df38d46be8ddac3e099c0d3f30a425fddbf4ddbf92470ac6608887edad0b8796ac4b137f2a1a56984e178f53ddb667e14b855e871ee589a589c997580410aa4f7a211b061b12287b912c15416534b7f65bf39bfc9a8a5b604ffdcab9a66179d00e0296557c935cd084a4cead2d24fe9a47bd021d31689ef8aa486271f43e5497aab4f7c53dfa0dbfd919fe4d3f5ab492e981fffd8a07bbfe6f9bb23a5d61d3ff5c008c909c33f680b9032ab9d457682637d8b5ece3e717592206306e6bbd431b9036abd4c5f46b9b975ae7ed687d2c9dc260bf4b4f8575907bbc168841dbfe6deed801fc1441f9d', '\x01965d96cbc5d0c2dbc9aed66da2ce7509224aa86e2a1844ad79f43307a8d42af033759752dd58d4bd9ad7e1', '\x9770ff8a3d5fde9d', '\x01e29d1a161d20718cddde142ec00971626460c2ea063dd602ef508199ed0e7e76fa9da2da3b', '\x', '\x', '\x4da47991e35c534cae61d105eea0b153', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200012289, 1814991667200001025, 2816, 'retrying', 'order.created', '', '\x02334a46119cd2d753c261024cbee8e087bb2fc98e52a501033f1b38d322e16bf54624060ce983e2e68534b983642366e4dd9183117e2033d9295425244c958fcba7d20c3a561671143b1878e30a3d58a691dee5ccaf3bdfbb7b49534143f5f5d94791efa57a9b119249a80ba70a518f79b56476122159bc4a3be13b1dfd22ccb88ca8617f86830c362db27cab044053ab6b3bbe17322736d3b4467be069e0ef2a11a6467a2f7e61dcdf543d2f2a37dc6233a4094458e88664a5fbd027350ea6a963e9e23a130c39844d03e68c64c2ce3f5fed5e6d855cd781b21a8e6c5ae8c4650858d1765cbe008294231697d66d3f4fad9e2f1346949cc2b9795ad6feac958d40eb7e5a75b548fe2333cf7884a125902ed78a8119cd913452beae323740f59a0842c3611eccbe4eb2b13bfa929a6ce76dc2ad274d2ee1c98d63a76866079e3203f597f3c699bf12b80c5ed5809b35e206b72d0c950a36603348c7342ffd070e2e0ed9ebd1e8972f4eb1829108705d373f06a36a23a8a01408d6fc06d9d197057e3a202ac0e2326ef472ac401b3b04e9d65beba65d1bfb3c285f70e4280e9af47d1e158773f5bd7951451ddc535f180d89b96b7fc7e43052741f9b572857d6b4d46fb5dabc6be4820166d949eeec68d417bbf16882edc06a9df9b35c653dd7a730b8f235031cd67438326337566ec02b8ffe5330712fbcd750d2abe0a072be1e26cef045cdab835259', '\x01abe898773bb558b3ae83a6cdaa1528d5a8bdc8ee9a77c382cfeeb8d809fe91ccdd208064ade1f68f1e168e', '\x9770ff8a3d5fde9d', '\x01a2077c10320325145a9b7e960750dc97397b3614a0a6a70da589f17a0ebc6acab0f4c79422', '\x', '\x019239dc7dde18f97fed24437f988f7f0b8f8ae87ffd80d642437c9692968b290aeccddb1504fc6393b2b68c5d535fedaf94147a6dcddedfbab0988d97de9fdb3eacac7817173044fafef2be18b33a7e8a2e5369ac322298ab9a09f770178fdf4d1c707b8345359b25a10cf538446533430cfc9b151c', '\x138e433fe9159d5fe43060462897725d', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200018433, 1814991667200000001, 206, 'evt_34r2akgsr1002', 'delivery.failed', '', '\x01e659b5e0fb2f2aa56bb1ab6f818326d128fa848f9ee403d7fedc85c3b2ec9d9635faff67c36059295e3fabc9cae5c13a2b6777ff3d27ecbecef5192f7d6514a794ff465e6aa184045c071bdcde3ebcb16e81b5c3fb0b9c533420b6a6c09cdb3462e7e3c847904a844fa0738b1cf2ef1bca4c2c741d9fe6d94ec3790f93e3067012e83738e464fff85243939d170e4607fbf2f9f106fca09176d6df2170c830fe4d5c8de979b98f4e32c31396668c26a789b1a3373c566ecab4fbaa94c129a2a1d05660f83928d656381b3ebf680e73b239352d24a93a986c730f0b762f4f1ee138b5871018f6487d35ff', '\x', '\x', '\x', '\x', '\x', '\xf561decb8401a6ad048d521012b40ca5', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200027649, 1814991667200000001, 113, 'evt_34r2akgsr1j02', 'event.rejected', '', '\x01f5b18494e0c36883d05bbcd2a8bc6e0402b504845be3a1bef40bb8758015ed362bdfa1de5ab58353df1dc826117eb429f5f7481c9deebae83e61d68ebf674fcc65dca6bc25623817c8456b7184a70254c5d6eacfb9035c18ef14cbe2288c771eb2efc2a1c45d199cca72a387666c716bbb7b90df9328a82fae01721e9479be2f31c9271dd340b8fdcd574c2b4d', '\x', '\x', '\x', '\x', '\x', '\xcd3754471c4ba6bd41115277893b8975', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200037889, 1814991667200029697, 59, 'done', 'order.created', 'ord_1', '\x011c411b5bef281934e9818c041fed69088196f1d39c940d08cdbd578985132c798651c4077e5c847b1845c5783f16723d7782ebb1d3bfef744288fe3560a03e0382b65528e9d8fdc8aef71478eaa29f86cd77cb8852efd2', '\x', '\x', '\x', '\x', '\x', '\xe1f3b07e79f132bfa7f9269dd4611ef4', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200043009, 1814991667200000001, 124, 'evt_34r2akgsr2g02', 'endpoint.disabled', '', '\x0125919745ca596467ebeb1fae736442ba74a6b8fe2682d82d22242a86553e0bcea410f9934585e5680358e173579ca191ecf4ed9faed48224fd8f6c45125cc22d5b855c5f512dd8e99dfacc71559eb356661677d9ea52cbc3161d064dd3612822364302e8ba6b8a4b9b1d29d042eeb88722f2b41198210d648e84cd4c07ef47ddd26fc579ba65ddaa3ec82be836d963497a9c19a80398eb6e', '\x', '\x', '\x', '\x', '\x', '\x48ae9ae9155e96ddc12076523af64685', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200045057, 1814991667200029697, 59, 'retrying', 'order.created', 'ord_1', '\x01e215e7a8d8414812b522698e4475a08b2133660d093aa8fd137a344f20be50b99710619f1388f6da14d85b185d166125de6c6c67c2d43fd028c5aa20700544e0b740b732138d016a4b3bb5fe61d75486cc1e90388185f6', '\x', '\x', '\x', '\x', '\x', '\x1af8ce65275a2a64fbb71be344b46510', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200054273, 1814991667200029697, 59, 'waiting', 'order.created', 'ord_1', '\x0123a264c1fff6dfb01f16c988f8d449fc6bcb8312a8e028cf0997fcccf71613c7ec6897b04165757af888c54e0eecfbfc8a51ae738b7a3d0df2e8e5ada38c2bdb0ffd29b39ecf93c115206ecd9d6730632342fcb1b59a53', '\x', '\x', '\x', '\x', '\x', '\xdf8e30a7b8d31af93bd889861a3628b7', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200001025, 2816, 'to-all', 'order.created', '', '\x0327d7c84ea2fedabdfa392871df3b112940d5f6310f033ba799c558dd0dd4963738b1b123aebefde84e43ba80196e1543ef521fd55e03fb1f5608ef5f7008c2273f279eea664ab531a06a4f266f48eb3111abe710c46a35c7d637981bea224b78f991663da79e9d6b72fa7a1daaaf4f56f435b89b0a839533db0bd82205ab150479b222dbe0ed6aa8a687e79de0ee850858e5745f65c6c1ae530398cc4ec4116a9b6e8399078e693c6125da754a75170069a7bc9b55ee0623d11fb71f453e76b2684dfdd8ff430be30009eeb051ba558c2f9df365929f1fa23cc07c687e91786f3c65d2e2fa1428950896e140a1f83e777f53a1c38f7812cac367381e7640d098b63473736f7bc986a4816e782ffd6434777dc9bebc1a32ef89dc990af9c922ee33efe8d80f31ed96f45b737deb7d49155397de876af4eefeaf7548962ad351ba3887fb0040b42901a383c351f27f0185db41791e15373079b9773c078dd1cc19b03473e74a07965686bb35635f273354781eaf16129def5610e592ed7f5f86ea50fa94dcf759ea399d02a245471049a6865e026715d963749b094381214d3640a842201132345f660f20ccd6114e72570057e4e0619adcd64e343eea729a3928f373f47a12a293fec39e1447f6aa0b6936a8cc4498ef5a2ea6c51c45e6296c268f6c3c6bc8dc679481425d8e50819ceac7f2ef9705477126340b104673be8941caed28935be8b8a743f77d9cbbb4f1cf9ccb0a626e181c9b61dfe0c17a21cc430d37b4e81d429169803da5b413d9be6ed879a25cb5b0c13579af8d8be56eca83ffca6abd9c98e6e3b9547cd2abf1b6', '\x017be7df5e4ff97843783a64eaf7b24eff1d2469af32fdbe69de80486f2cff531102f894a666bd64844b24b4', '\x1df00a3c094d6097', '\x01a6fbf4d4b06890a612df4d38bf17292f51b3155002997abb6e73b99717d065e3f505bc507a', '\x', '\x', '\x5390af03ffef0ee0d9d3ce7476d287ee', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200012289, 1814991667200001025, 2816, 'retrying', 'order.created', '', '\x031c328f75171cfbf92738aba2fd1f83f79d57e93c74d70a46b6fc05aca118a3794946aade06b6a3c9719bcc268abe78bd657c50e5774591c1ac4516ea0bb83c38cbe91ba96cb506228a1e8cb08a150aacd979a91ee452e29dc6bbb68ae529180c5ec342e259cfd26b5f818713b2528e20fd26d50261ca3058597b1fd719263f4507586f29a9cb8358f64da19950ef9c80adc814306e1c88304e6a4710dae40585b04b5dfbc2cfb16ee2ae97f302711fbb5426418d80047459272bf8c7dbb0a3dd3e4611503f5a89faf160bd8faa0036c4b28e11566db1089c53d07d50a2b8cb43bad43d4185d594325ea9a99fe199bf3654f832716da4cd506f9de1b753248676d0f6c404f0884a13e1c946d88c2c7df4539408aff9fe1b35d2af31bcbb9417ebddc2b2f46978cecac1fcb8df413815d9c218f1e587c24b746ac795942c786c94a1e82b1d840d16785926eb958b7a6c04020c7066283428119da292ed277d046399532ff7a77cf61d28f7561f4e8fbac9444f2592a19859cfb263c624cde91a5e8fe23ba2d9a4793ea890cbaddf4cfbe9a73c1091b915f192f826498fa5a5dc5c0edb0505a58ea9f81199c21e466332c582e24bec6f725e7f4bfe9ebf73f50a5e47766f7d7b097a757399a08c14f3df32458cb8fe620a6eee0e35a94acd2b8bc7b4d3756af8f1a9f7d00adbbc084caf6756e6c169608f25a0b51e07b3c6182b4cd3d6d04874c434b088c07278f1de09c71830e618335f091b25b2662d3f19d2342e1bf64458aacd47311fc744e8d58ee9839389c088f7226b8ca3a6f231bdf7ae900daf6288d37e737079e7d4ef197d', '\x01f6f9f7636796ace8c0e87e7e511bd4fd8c23ca87c13f57ed4f2f5d15570b091c9e88e54fca1961004d6367', '\x1df00a3c094d6097', '\x0136f56bf81fb96d123bc800c3da33bb30f8ad33cce7fd3bd9f84ca0b67ef2340cc2877dd752', '\x', '\x01504acd9bce23d0fba66a3cfd5a3f597ac697cdd33efc75c6a14d1e9a06f5771f5fae9df253412d7ce4679d8aaee67eec52d79ef5d630e48d6c1b42760b9dad04ac1ddeb1f83ecce15f55ab18b1a45682cd40e8ee058bdc1c2aaebcb4280ebd2fe932e217cba66f80ccdada986a55ae0394d0bf4c1d', '\x040a33bb1635ad07bd7dda06fca44540', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200017409, 1814991667200000001, 206, 'evt_34r2akgsr0y02', 'delivery.failed', '', '\x0151b08e6e349ca5d8c8ebf667ce3dad04616b3a5c23f74be764738e5c246f9859e66c7173c9d077c675c8fb759674aa49fe0016d3c2f0ff0ba9b88deb6a89dd92d6daf7b64f58db3fd84b74569853b83e42bd1d03484ae4a36547f879f42627d1bc457b2ab3de7534fa3cdd71ea22dfa7e036462f9b498a6f2a6e4a30538aae1c118197999a0661c675cd0faa4e25d3b99f04ff061f4d19b050f532425dd2a17e58175e5de82cca839a5a62702a029f9f62c608938a39ed59ddea852414a83a10c357b754ec8d00f181c2cc1f1615b02231758c9e776d1b5ac76c27cba9696e97a3d350403f93daa5ef3f', '\x', '\x', '\x', '\x', '\x', '\x8edf099a5ce19e7e6e1e640fa1e48d1a', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200025601, 1814991667200000001, 113, 'evt_34r2akgsr1e02', 'event.rejected', '', '\x014a00918fd4db1d7c88c20ede2458df2831765218280333c871fa604534ee3e681a6e64fa6f2f0ac39686dcd3ebd2ef22ab34ab49e89c1a4f700698fa798fb62f5b6b096b62637818d9ac59e7fa64091292e996b64afd7f17b2420145d421f11a1755db1d90fbc9e9a2fce72f3ea4221e065310570920cca3ac6e95b76d978d106f3862f139895b12731e739ade', '\x', '\x', '\x', '\x', '\x', '\x3e7515cb407d86d4cc088dc2abd75855', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200035841, 1814991667200027649, 59, 'done', 'order.created', 'ord_1', '\x01d9c94033502b0b53c72a23ab7744565c2b0a9ab9a01e8408054518f1ec9b5a0dc900e88fbca080b746eac02011b2982aa0bd8196d2bf45de1f38790b34cc4aaf510a8e6e4334c6fa370a2b1e5bfbb24ab2106749f9f3bf', '\x', '\x', '\x', '\x', '\x', '\x8781ab269ae33ecb5162e363cdaabc18', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200040961, 1814991667200000001, 124, 'evt_34r2akgsr2c02', 'endpoint.disabled', '', '\x015d7e1e9fb3232381da465bbe4443a1c9bd7baa68b6e926213cd8ddf91d4501805f6275044ffa77b34f86fe190f9233918badb18af7dbc9ae42421e1f27227fe6287d1a45992b416a6e19496cd562b09ef7bb5b9119a706f26d869b04e147d184d35906ec5ee3356161f6ccb1e86ce540ff9a4f70164be94f7d7a451829f41cebefe93ecea3c449e1c336cab2d1c4ee6addadca62759c4a21', '\x', '\x', '\x', '\x', '\x', '\x18849cfa4a9340e1a7e40d2d2e6c44b1', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200043009, 1814991667200027649, 59, 'retrying', 'order.created', 'ord_1', '\x011b9340aae60b094dd2e7e8c8f07b7757b95eb74a4c6b5822702202b42172701e6d336c4a06cd7128733411e2fb3d4fa67c8af63b4ad98d9fb8b7a5e7fc220b04cf633cbe8b27333221056e2ffc4ebd6f1ba98c1eaf924a', '\x', '\x', '\x', '\x', '\x', '\x1178defc0c17c1ed1455c8586cf58adf', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200048129, 1814991667200027649, 59, 'waiting', 'order.created', 'ord_1', '\x01c758099f68fc8cd433474f8d3fb782417b92b2c0805951680f0607314a8fb053414dad52831a7d5b3139f8a211a50d71345f8535cc4326a3057bf35d53ffe8ca8dc5d6b201a79724cf6e24171a7bd6415b79b9a4c58e1b', '\x', '\x', '\x', '\x', '\x', '\x80c2f3beb701099599b60e4ca83bd7aa', 0);
 
 
 --
@@ -1112,9 +1112,9 @@ INSERT INTO zapyflow.migrations VALUES (22, 22);
 -- Data for Name: queue; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.queue VALUES (1814991667200014337, 1814991667200007169, 1814991667200012289, 1772452835358354, 0, 0, 1814991667200012289, 2816, 1, 0, '', 29, 0);
-INSERT INTO zapyflow.queue VALUES (1814991667200046081, 1814991667200031745, 1814991667200045057, 1772452834543574, 0, 0, 1814991667200045057, 59, 1, 0, '#ord_1', -1, 0);
-INSERT INTO zapyflow.queue VALUES (1814991667200055297, 1814991667200031745, 1814991667200054273, 1772452800000054, 0, 0, 1814991667200054273, 59, 0, 2, '#ord_1', -1, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200014337, 1814991667200007169, 1814991667200012289, 1772452832278629, 0, 0, 1814991667200012289, 2816, 1, 0, '', 29, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200044033, 1814991667200029697, 1814991667200043009, 1772452834641778, 0, 0, 1814991667200043009, 59, 1, 0, '#ord_1', -1, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200049153, 1814991667200029697, 1814991667200048129, 1772452800000048, 0, 0, 1814991667200048129, 59, 0, 2, '#ord_1', -1, 0);
 
 
 --
@@ -1127,7 +1127,7 @@ INSERT INTO zapyflow.queue VALUES (1814991667200055297, 1814991667200031745, 181
 -- Data for Name: rejected_events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.rejected_events VALUES (1814991667200024577, 'sealed', 'retrying', 'e', '', 'id_conflict', '\x0143fba2fedaca9302f79cd0b79a1f53e0fdda9416dd2048469f6db8f2dbc3f5b4cbb01d', '\x', '\x', '\x0583c80de0ae03dd3dc2d923a90799ce', 1814991667200001025, 7, '', '');
+INSERT INTO zapyflow.rejected_events VALUES (1814991667200022529, 'sealed', 'retrying', 'e', '', 'id_conflict', '\x01fdc3cfcd60d4bd1e322a1aeed9169e5a96251793512ad5f9119f750ce55aa789e1b7f7', '\x', '\x', '\x6678757ab2b752079b7bda9b2e7f17d2', 1814991667200001025, 7, '', '');
 
 
 --
@@ -1145,12 +1145,12 @@ INSERT INTO zapyflow.run_progress VALUES ('failures', 9223372036854775807);
 INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200006145, 1814991667200006145);
 INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200014337, 1814991667200012289);
 INSERT INTO zapyflow.runs VALUES ('!failed', 1814991667200013313, 1814991667200013313);
-INSERT INTO zapyflow.runs VALUES ('delivery.failed', 1814991667200018433, 1814991667200018433);
-INSERT INTO zapyflow.runs VALUES ('event.rejected', 1814991667200027649, 1814991667200027649);
-INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200041985, 1814991667200037889);
-INSERT INTO zapyflow.runs VALUES ('endpoint.disabled', 1814991667200043009, 1814991667200043009);
-INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200049153, 1814991667200045057);
-INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200059393, 1814991667200054273);
+INSERT INTO zapyflow.runs VALUES ('delivery.failed', 1814991667200017409, 1814991667200017409);
+INSERT INTO zapyflow.runs VALUES ('event.rejected', 1814991667200025601, 1814991667200025601);
+INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200038913, 1814991667200035841);
+INSERT INTO zapyflow.runs VALUES ('endpoint.disabled', 1814991667200040961, 1814991667200040961);
+INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200047105, 1814991667200043009);
+INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200052225, 1814991667200048129);
 
 
 --
@@ -1164,7 +1164,7 @@ INSERT INTO zapyflow.sealing VALUES (1, 'done', 0, 0, 0, 0);
 -- Data for Name: shaped_bodies; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x0167b91bcc688490584ab4dbaa604da2428973f28ec415ed4a6660052cc8e75ee9af273cabc469416e55e3335b29ad2d65c0587253b0a329fd87', 1);
+INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x0194fecce3c31c89d5fddb94d8f8de8f008b87f6bf6e8205e7b4b76f773086ea2bd92248d189021909f7d0e11d6a7b1886bd3528e71124b456db', 1);
 
 
 --
@@ -1183,7 +1183,7 @@ INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x0167b
 -- Data for Name: state; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b066ddfda9a7ef0eee430bf70707fa56c044d56b6a07affd2de7be0fc90e68ae6760e762f54a0036a638117dddc5be9398867381d80a79c67afb921f85c33724f5e1d945a0cd09b94b5394d0a5e116cf76b5ed9a99b05eba8571b2f885503ea53fb7ed5b71eddb529fcad7fdd700638b309cd8dc7ac3112', 'X-ZapyFlow', 0, 0);
+INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b066dfb0876f4aaa155622eb5d872dc93ee292e431369a9ed52fc5d10260c9ed1b497b4ba2273f7396e3ddea8880f74ac80baf0a638eb9215c70f27db32688169dfd9d8b17e4302ae6693bfebef9d34e48177920858d58062acff4c565f6aabbf6c4eaeb0b6eb958c24c3a21d53831ff778068122fef406', 'X-ZapyFlow', 0, 0);
 
 
 --
@@ -1191,8 +1191,8 @@ INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b
 --
 
 INSERT INTO zapyflow.workspace_versions VALUES (1814991667200000001, 1);
-INSERT INTO zapyflow.workspace_versions VALUES (1814991667200001025, 1798704920944229);
-INSERT INTO zapyflow.workspace_versions VALUES (1814991667200029697, 1798704921241311);
+INSERT INTO zapyflow.workspace_versions VALUES (1814991667200001025, 1798713117178744);
+INSERT INTO zapyflow.workspace_versions VALUES (1814991667200027649, 1798713117366554);
 
 
 --
@@ -1201,13 +1201,13 @@ INSERT INTO zapyflow.workspace_versions VALUES (1814991667200029697, 17987049212
 
 INSERT INTO zapyflow.workspaces VALUES (1814991667200000001, '_operator', 'Operator', '', 'en', '_operator
 operator
-', 0, 0, '', '', 0, 0, 'ef4b066d', '\x01ef4b066d8e56a2d92b38da6696d4fa19807a28b50d88947ef491f6905ed1331e9b0ac5e1d62cc335e6bd9b8cfe2d6538366a59f93601846e4b4ceff22708b5ed6a1c29e81fa4cbe4', -1, -1, 0, '');
+', 0, 0, '', '', 0, 0, 'ef4b066d', '\x01ef4b066d88e91272687c36fc79c1be6ca1f661984f1c0cf5a846291d682dd959fdfa255e9e25d919b95849cf27fd795e55af4237ad2fa0b3d4a916eae7ceff727b2a7cc668a8e53a', -1, -1, 0, '');
 INSERT INTO zapyflow.workspaces VALUES (1814991667200001025, 'sealed', '', '', 'en', 'sealed
 
-', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066df581fe40d3b286b1ddc28102df12a3d331f5c5e50f1fed82e14ae400cf29aaf44f3294ad97948613edc6941511c220cad4100056cf08faae183bc2ab80f2a242d5ad8926', -1, -1, 0, '');
-INSERT INTO zapyflow.workspaces VALUES (1814991667200029697, 'acme', 'Acme', 'owner@customer.test', 'pt-BR', 'acme
+', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066d6f43e354354e6a7b0db2421e3899a82a0ac8fbba3669d586380eee054429e59f4844ba982ccde7c4be5e9932a6aa6c4a77d66c0d7be863dbe71011c936ad80db392a4547', -1, -1, 0, '');
+INSERT INTO zapyflow.workspaces VALUES (1814991667200027649, 'acme', 'Acme', 'owner@customer.test', 'pt-BR', 'acme
 acme
-owner@customer.test', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066dd5cd864177b8178757ea4bbf9aef7503fda56e7a9f1ba5c826bac97f9e2ecdf7636b36843b299f23603ed5bb8549bdc2f576958cda05d2176781125f3731bcea8c2fed39', -1, -1, 0, '');
+owner@customer.test', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066d441a568e6bdfd3fec2f66538427240a9569a0edb544e1a5c0fd61402f323119745aabd1c42cc723788cd23d6dad36755c83b0d3d7eb184ffdfc3e4115e25ee69a0c55351', -1, -1, 0, '');
 
 
 --
