@@ -36,6 +36,9 @@ func TestNoAnswerRestsOnACommitThatAFailoverLoses(t *testing.T) {
 	confirmed := h.publish(1)
 	h.settle()
 	closing := newWorkspace(t, n.Client)
+	p := newPuller(t, n.Client, n.Client, client.Settings{})
+	p.send(order(1))
+	leased := p.next(client.PullTerms{LeaseSeconds: 300})
 
 	event := order(2)
 	event.ID = "repeated"
@@ -52,6 +55,10 @@ func TestNoAnswerRestsOnACommitThatAFailoverLoses(t *testing.T) {
 			other := order(3)
 			other.ID = event.ID
 			_, err := h.workspace.Publish(other)
+			return err
+		}},
+		{"acknowledge", func() error {
+			_, err := p.ackAt.Acknowledge(http.StatusOK, leased...)
 			return err
 		}},
 		{"put a workspace", func() error { return n.Workspace("newcomer").Put(client.Owner{}) }},
@@ -75,6 +82,11 @@ func TestNoAnswerRestsOnACommitThatAFailoverLoses(t *testing.T) {
 		{"delete a workspace", closing.Delete},
 		{"publish to that workspace", func() error {
 			_, err := closing.Publish(event)
+			return err
+		}},
+		{"erase an event of that workspace", func() error { return closing.Erase(event.ID) }},
+		{"erase a tag of that workspace", func() error {
+			_, err := closing.EraseTag("a-tag")
 			return err
 		}},
 		{"add an endpoint to that workspace", func() error {
@@ -105,6 +117,7 @@ func TestNoAnswerRestsOnACommitThatAFailoverLoses(t *testing.T) {
 	wait.For(t, "/readyz to pass", func() bool { return n.Ready() == nil })
 	awaitPublish(h, event)
 	h.accountsFor(append(confirmed, event.ID))
+	equal(t, "acknowledged after the failover", p.ack(http.StatusOK, leased...), 1)
 	check(t, closing.Delete())
 	refusal(t, closing.Delete(), http.StatusNotFound)
 }

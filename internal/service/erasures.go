@@ -70,16 +70,21 @@ func (s *Service) startErasure(
 	ctx context.Context, workspaceID string, request domain.ErasureRequest,
 	confirm func(*store.Session, startedErasure) error,
 ) (domain.Erasure, error) {
-	if _, err := s.findWorkspace(ctx, workspaceID); err != nil {
+	scope := domain.InWorkspace(workspaceID)
+	read := s.inTurn(scope, s.store.ReadForWrite)
+	err := read(ctx, startingErasure, func(q *store.Session) error {
+		_, err := settings.FindWorkspace(q, workspaceID)
+		return err
+	})
+	if err != nil {
 		return domain.Erasure{}, err
 	}
 	// What was committed through SQL becomes an event or a rejected one, and is then erased as that.
 	if err := s.publisher.CatchUp(ctx, workspaceID); err != nil {
 		return domain.Erasure{}, err
 	}
-	scope := domain.InWorkspace(workspaceID)
 	var rejected []domain.Key
-	err := s.inTurn(scope, s.store.ReadForWrite)(ctx, startingErasure, func(q *store.Session) error {
+	err = read(ctx, startingErasure, func(q *store.Session) error {
 		rejected = s.rejectedAmong(q, workspaceID, request)
 		return s.refuseIfBroadcasting(q, request)
 	})

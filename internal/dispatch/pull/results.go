@@ -40,6 +40,11 @@ func (h *Hub) Acknowledge(
 		h.acknowledgements.Do(endpoint.WorkspaceKey, ack)
 		err = ack.err
 	}
+	if err == nil && ack.ended < len(receipts)-len(tests) {
+		// A lease that is gone may have been ended by a commit that no standby has confirmed. Recording waits
+		// for the standby only if it writes something.
+		err = h.write(ctx, endpoint.WorkspaceID, "confirming an acknowledgement", func(*store.Session) {})
+	}
 	return count + ack.ended, err
 }
 
