@@ -6,6 +6,7 @@ package pull
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
@@ -25,8 +26,6 @@ const (
 	smallRows = 16
 	// leastSessions lets one workspace have two, and leaves one for a newcomer.
 	leastSessions = 3
-	// unidentified holds the sessions of callers whose workspace is not known yet.
-	unidentified = ""
 )
 
 // Dispatch is what pulled deliveries have in common with those that are sent.
@@ -60,6 +59,9 @@ type Hub struct {
 	pulls, memory *fair.Pool
 	// Bulk work waits for the store's turn, so it has sessions of its own, behind which nothing small waits.
 	sessions, bulkSessions *fair.Pool
+	// tokenChecks are shared by the endpoint that a token names. Anyone can name any number of those,
+	// so they take nothing from the sessions.
+	tokenChecks *fair.Pool
 	// Small claims share their transactions, and so do small acknowledgements.
 	claims           fair.Group[domain.Key, *wantedClaim]
 	acknowledgements fair.Group[domain.Key, *acknowledgement]
@@ -68,14 +70,16 @@ type Hub struct {
 // New returns a Hub.
 func New(options Options) *Hub {
 	data := options.Leaser.Store
+	sessions := max(data.Connections()/4, leastSessions)
 	h := &Hub{
 		Options:      options,
 		store:        data,
 		waiting:      waitingRoom{lanes: map[domain.Key]*lane{}},
 		pulls:        fair.NewPool(maxPulls),
 		memory:       fair.NewPool(memoryBudget),
-		sessions:     fair.NewPool(max(data.Connections()/4, leastSessions)),
+		sessions:     fair.NewPool(sessions),
 		bulkSessions: fair.NewPool(leastSessions),
+		tokenChecks:  fair.NewPool(sessions),
 	}
 	h.claims.Admit = admitClaim
 	h.claims.Work = func(group []*wantedClaim) { runClaims(h.Leaser, group) }
@@ -118,13 +122,17 @@ func (h *Hub) inTurn(
 	if rows > smallRows {
 		sessions, leaser = h.bulkSessions, h.Leaser.InBulk()
 	}
+	return withSession(ctx, sessions, workspace, func(ctx context.Context) error { return work(ctx, leaser) })
+}
+
+func withSession(ctx context.Context, sessions *fair.Pool, holder string, work func(context.Context) error) error {
 	waiting, cancel := context.WithTimeout(ctx, store.OperationTimeout)
 	defer cancel()
-	if err := sessions.Take(waiting, workspace, 1); err != nil {
+	if err := sessions.Take(waiting, holder, 1); err != nil {
 		return store.Failure("waiting for the database", err)
 	}
-	defer sessions.GiveBack(workspace, 1)
-	return work(context.WithoutCancel(ctx), leaser)
+	defer sessions.GiveBack(holder, 1)
+	return work(context.WithoutCancel(ctx))
 }
 
 func (h *Hub) read(ctx context.Context, workspace, doing string, work func(*store.Session)) error {
@@ -152,8 +160,11 @@ func (h *Hub) Identify(ctx context.Context, token string) (domain.Puller, error)
 		return domain.Puller{}, domain.ErrWrongPullToken
 	}
 	puller := domain.Puller{Token: token}
-	err := h.read(ctx, unidentified, "checking a pull token", func(q *store.Session) {
-		puller.Endpoint = h.store.Endpoints.FindByKey(q, key)
+	err := withSession(ctx, h.tokenChecks, strconv.FormatInt(int64(key), 10), func(ctx context.Context) error {
+		return h.store.Read(ctx, "checking a pull token", func(q *store.Session) error {
+			puller.Endpoint = h.store.Endpoints.FindByKey(q, key)
+			return nil
+		})
 	})
 	if err == nil {
 		err = h.checkToken(puller)
