@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/testkit/client"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
 	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
 )
@@ -103,4 +104,15 @@ func TestPortalAsksForCredentialsAgainAtANewHost(t *testing.T) {
 	if password != "a-new-password" {
 		t.Errorf("the password sent is %q", password)
 	}
+}
+
+func TestGuideExplainsBatchesOnlyToThoseWhoTakeThem(t *testing.T) {
+	t.Parallel()
+	n := start(t, "--header-prefix=X-Acme")
+	batching, other := n.customer("acme"), n.customer("other")
+	must(client.New(n.URL(), n.APIKey()).Raw(http.MethodPatch,
+		"/v1/workspaces/acme/endpoints/"+batching.endpoint.ID, []byte(`{"batch":{}}`)))
+	n.linkHolder(n.link(batching.id, true)).get(batching.portal("/verify")).
+		is(http.StatusOK, "Read a batch", "X-Acme-Event-Id is new for each request", "id instead")
+	n.linkHolder(n.link(other.id, true)).get(other.portal("/verify")).is(http.StatusOK).lacks("batch")
 }

@@ -18,6 +18,8 @@ type guidePage struct {
 	Vectors       []vectors.Vector
 	// Exceptions are the endpoints with a schedule or a timeout of their own.
 	Exceptions []domain.Endpoint
+	// HasBatches says that some endpoint takes batches.
+	HasBatches bool
 }
 
 type retry struct {
@@ -35,23 +37,23 @@ func showGuide(r *web.Request) error {
 	for i, delay := range r.Settings.Schedule {
 		page.Retries = append(page.Retries, retry{Attempt: i + 2, Delay: delay})
 	}
-	var err error
-	if page.Exceptions, err = withOwnTiming(r); err != nil {
+	if err := page.noteEndpoints(r); err != nil {
 		return err
 	}
 	return templates.Render(r, "guide", r.Text("nav.verify"), page)
 }
 
-func withOwnTiming(r *web.Request) (found []domain.Endpoint, err error) {
+func (g *guidePage) noteEndpoints(r *web.Request) error {
 	for page := (domain.Page{}); ; {
 		list, err := r.Service.Endpoints(r.Ctx, r.Principal, r.Scope(), domain.EndpointFilter{}, page)
 		for _, endpoint := range list.Items {
 			if endpoint.RetrySchedule != nil || endpoint.TimeoutSeconds != 0 {
-				found = append(found, endpoint)
+				g.Exceptions = append(g.Exceptions, endpoint)
 			}
+			g.HasBatches = g.HasBatches || endpoint.Batch.IsOn()
 		}
 		if err != nil || list.NextCursor == "" {
-			return found, err
+			return err
 		}
 		page.Cursor = list.NextCursor
 	}
