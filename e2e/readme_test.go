@@ -15,8 +15,9 @@ import (
 )
 
 // The README's steps run as written, except that the build is the shared one and the ports are free ones.
-func TestTheREADMEsStepsEndInAVerifiedDelivery(t *testing.T) {
-	t.Parallel()
+func TestTheREADMEsStepsEndInAVerifiedDelivery(t *testing.T) { onBoth(t, followTheREADME) }
+
+func followTheREADME(t *testing.T, db database) {
 	sh := need.Program(t, "sh")
 	need.Program(t, "curl")
 	const firstDelivery = "(?s)## A first delivery\n.*?```sh\ngo build ./cmd/zapyflow\n" +
@@ -37,6 +38,9 @@ func TestTheREADMEsStepsEndInAVerifiedDelivery(t *testing.T) {
 		cmd := exec.Command(sh, "-ec", exports+script)
 		cmd.Dir = dir
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "ZAPYFLOW_DNS_SERVER=" + dns.Addr()}
+		if db.url != "" {
+			cmd.Env = append(cmd.Env, "ZAPYFLOW_DATABASE_URL="+db.url, "ZAPYFLOW_ENCRYPTION_KEY="+node.EncryptionKey)
+		}
 		return cmd
 	}
 	start := func(command string) (*program.Running, string) {
@@ -51,4 +55,8 @@ func TestTheREADMEsStepsEndInAVerifiedDelivery(t *testing.T) {
 	answers := program.Run(t, shell(strings.NewReplacer(addresses[0], server, addresses[1], receiver).Replace(calls)))
 	contains(t, "the answers", answers, `"evt_`)
 	equal(t, "the receiver's verdict", listener.Await(t, `order\.created, (.*)\n`), "answered 200, verified")
+	if db.url != "" {
+		conn, _ := db.open(t)
+		equal(t, "events in PostgreSQL", number(t, conn, `SELECT count(*) FROM zapyflow.events`), 1)
+	}
 }

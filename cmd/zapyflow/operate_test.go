@@ -115,6 +115,7 @@ func TestDemoPrintsEachAttemptAndLeavesNothing(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("ZAPYFLOW_DATA_DIR", configured)
 	t.Setenv("ZAPYFLOW_HEADER_PREFIX", "X-Real")
+	t.Setenv("ZAPYFLOW_DATABASE_URL", "not even read")
 	t.Setenv("TMPDIR", temporary)
 	demo := start(t, "demo")
 	demo.await(t, `healthy +evt_1 attempt 1: 200, delivered`)
@@ -139,4 +140,25 @@ func TestDemoPrintsEachAttemptAndLeavesNothing(t *testing.T) {
 			t.Errorf("left %v behind", left)
 		}
 	}
+}
+
+func TestDemoTakesOnlyAnUnusedPostgreSQLAndLeavesNothing(t *testing.T) {
+	need.Time(t)
+	database := pgtest.Database(t)
+	expectAnswer := func(query, want string) {
+		t.Helper()
+		if got, err := pgtest.Text(database, query); got != want || err != nil {
+			t.Errorf("%s gave %q (%v), want %s", query, got, err, want)
+		}
+	}
+	demo := start(t, "demo", "--database-url", database)
+	demo.await(t, `healthy +evt_1 attempt 1: 200, delivered`)
+	demo.await(t, `gone +endpoint disabled \(gone\)`)
+
+	zapyflow(t, "", "demo", "--database-url", database, "--duration=1s").expect(t, exitFailed, "may hold real data")
+	expectAnswer(`SELECT starts FROM zapyflow.state`, "1")
+	expectAnswer(`SELECT count(*) FROM zapyflow.events WHERE id = 'evt_1'`, "1")
+
+	demo.stop().expect(t, exitOK)
+	expectAnswer(`SELECT count(*) FROM pg_namespace WHERE nspname = 'zapyflow'`, "0")
 }

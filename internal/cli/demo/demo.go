@@ -14,6 +14,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/auth"
 	"github.com/zapyflow/zapyflow/internal/config"
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/keyring"
 	"github.com/zapyflow/zapyflow/internal/server"
 	"github.com/zapyflow/zapyflow/internal/service"
 )
@@ -37,6 +38,8 @@ type Options struct {
 	Listen, Version string
 	Duration        time.Duration
 	Out, Logs       io.Writer
+	// DatabaseURL is empty for SQLite.
+	DatabaseURL string
 }
 
 // Run removes its data when it ends.
@@ -47,9 +50,15 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	defer os.RemoveAll(folder)
 	settings, err := config.ParseServeFlags("--dev", "--listen="+o.Listen, "--data-dir="+folder,
-		"--retry-schedule="+retrySchedule, "--log-level=error", "--api-key=demo_"+rand.Text())
+		"--retry-schedule="+retrySchedule, "--log-level=error", "--api-key=demo_"+rand.Text(),
+		"--encryption-key="+keyring.Generate())
 	if err != nil {
 		return err
+	}
+	if settings.DatabaseURL = o.DatabaseURL; o.DatabaseURL != "" {
+		if err := refuseIfInUse(ctx, settings.Store); err != nil {
+			return err
+		}
 	}
 	progress := &printer{out: o.Out}
 	receivers := newReceivers(progress)
@@ -59,7 +68,12 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, running.Stop()) }()
+	defer func() {
+		err = errors.Join(err, running.Stop())
+		if o.DatabaseURL != "" {
+			err = errors.Join(err, dropSchema(ctx, settings.Store))
+		}
+	}()
 
 	portal, err := setUp(ctx, running.Service(), receivers)
 	if err != nil {
