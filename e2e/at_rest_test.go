@@ -77,7 +77,8 @@ func (a atRest) hides(t *testing.T, markers ...string) {
 	}
 }
 
-// unpackedFrames decodes whatever starts as a zstd frame, as far as it goes.
+// unpackedFrames decodes whatever starts as a zstd frame, as far as it goes. Bodies of 2 to 32 KiB take DEFLATE,
+// whose start cannot be found, so a search needs markers in smaller and larger ones too.
 func unpackedFrames(t *testing.T, data []byte) []byte {
 	magic := []byte{0x28, 0xb5, 0x2f, 0xfd}
 	decoder := must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)))(t)
@@ -93,7 +94,9 @@ func unpackedFrames(t *testing.T, data []byte) []byte {
 
 func TestSearchAtRestSeesThroughCompression(t *testing.T) {
 	const marker = "MARKER-in-a-compressed-body"
-	frame := must(zstd.NewWriter(nil))(t).EncodeAll([]byte(longJSON(marker)), []byte("before"))
-	lacks(t, "the frame", string(frame), marker)
-	equal(t, "found", atRest{"file": append(frame, "after"...)}.showing(t, marker), []string{"file"})
+	for _, size := range []int{1000, 40_000} {
+		frame := must(zstd.NewWriter(nil))(t).EncodeAll([]byte(jsonOfAbout(size, marker)), []byte("before"))
+		lacks(t, "the frame", string(frame), marker)
+		equal(t, "found", atRest{"file": append(frame, "after"...)}.showing(t, marker), []string{"file"})
+	}
 }

@@ -18,10 +18,13 @@ import (
 )
 
 // longJSON is long enough to be compressed.
-func longJSON(text string) string {
+func longJSON(text string) string { return jsonOfAbout(2800, text) }
+
+func jsonOfAbout(size int, text string) string {
 	var items []string
-	for i := range 100 {
+	for i := 0; size > 0; i++ {
 		items = append(items, fmt.Sprintf(`{"line": %d, "price": %d}`, i, i*i*7919%10007))
+		size -= len(items[i]) + 1
 	}
 	return fmt.Sprintf(`{"items": [%s], "text": %q}`, strings.Join(items, ","), text)
 }
@@ -53,9 +56,11 @@ func TestNoMarkerCanBeReadAtRest(t *testing.T) {
 			"headers": {"X-Own": "SECRET-header"}}`
 		bodies := map[string]string{
 			"short": `{"text": "SECRET-short"}`, "long": longJSON("SECRET-long"), "all": longJSON("SECRET-broadcast"),
+			"1KB": jsonOfAbout(1000, "SECRET-1KB"), "40KB": jsonOfAbout(40_000, "SECRET-40KB"),
 		}
 		for id, path := range map[string]string{
 			"short": w.Path("/events"), "long": w.Path("/events"), "all": "/v1/broadcasts",
+			"1KB": w.Path("/events"), "40KB": w.Path("/events"),
 		} {
 			must(n.Raw(http.MethodPost, path, fmt.Appendf(nil, marked, id, bodies[id])))(t)
 		}

@@ -100,7 +100,9 @@ func TestWrongKeyAndRekey(t *testing.T) {
 		fault := try(n.tryClaim(lane, 1)).must(n).Jobs[0].Fault
 		equal(n, "a node without the key hands the job back", errors.Is(fault, keyring.ErrUnknownKey), true)
 
+		sealed := n.storedBody("a")
 		equal(n, "rekeyed", []int{try(both.store.Rekey(ctx)).must(n), try(both.store.Rekey(ctx)).must(n)}, []int{1, 0})
+		equal(n, "the stored body, which rekeying must not rewrite", n.storedBody("a"), sealed)
 		before.Pending = 1
 		after := n.peer(withKeys(newKey))
 		before.DataKey = after.endpoint("old").DataKey

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -18,6 +19,29 @@ func TestEachSizeTakesItsFormatAndComesBack(t *testing.T) {
 		got, err := f.OpenShaped(f.acme.wrapped, 7, stored)
 		if format(stored.Bytes[0]) != want || err != nil || !bytes.Equal(got, text[:size]) {
 			t.Errorf("%d bytes took format %d, and came back as %d: %v", size, stored.Bytes[0], len(got), err)
+		}
+	}
+}
+
+func TestWhatIsCompressedIsSealedToo(t *testing.T) {
+	f := newFixture(t)
+	for size, want := range map[int]format{1000: formatZstd, 4000: formatDeflate, 40_000: formatZstd} {
+		event := sample()
+		event.Body = bytes.Repeat([]byte(`{"customer_id":"private"},`), size)[:size]
+		var compressed bytes.Buffer
+		compress(&compressed, event.Body)
+		stored := f.asRead(f.acme, event)
+		if got := format(stored.Stored.Body[0]); got != want {
+			t.Fatalf("%d bytes took format %d, want %d", size, got, want)
+		}
+		for piece := range slices.Chunk(compressed.Bytes(), 8) {
+			if len(piece) == 8 && bytes.Contains(stored.Stored.Body, piece) {
+				t.Errorf("%d bytes are stored with %x of the compressor's output", size, piece)
+			}
+		}
+		stored.Stored.DataKey = f.other.wrapped
+		if f.OpenEvent(&stored) == nil {
+			t.Errorf("%d bytes open with another workspace's key", size)
 		}
 	}
 }
