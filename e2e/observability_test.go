@@ -49,6 +49,27 @@ func TestMetrics(t *testing.T) {
 	})
 }
 
+func TestCapacityMetricsShowHowTheNodeIsShared(t *testing.T) {
+	t.Parallel()
+	n := sqlite(t).node(t, "--max-in-flight=64", "--attempt-timeout=5m")
+	busy := newHook(t, n.Client, receiver.Hang)
+	addHook(t, busy.workspace, client.Settings{}, receiver.Hang)
+	busy.publish(1)
+	newHook(t, n.Client, receiver.Hang).send(client.Publication{Event: "e", Data: jsonOfAbout(200_000, "large")})
+
+	for series, want := range map[string]float64{
+		`used_ratio{resource="requests"}`:              3.0 / 64,
+		`largest_workspace_ratio{resource="requests"}`: 2.0 / 64,
+		`workspaces{resource="requests"}`:              2,
+		`workspaces{resource="send_memory"}`:           1,
+		`used_ratio{resource="publish_memory"}`:        0,
+		`workspaces{resource="publish_memory"}`:        0,
+	} {
+		awaitMetric(t, n.Client, "capacity_"+series, is(want))
+	}
+	awaitMetric(t, n.Client, `capacity_used_ratio{resource="send_memory"}`, above(0))
+}
+
 func TestLogsHoldNothingPrivate(t *testing.T) {
 	onBoth(t, func(t *testing.T, db database) {
 		n := db.node(t, quickRetries, "--log-level=debug", "--log-format=json", "--attempt-timeout=3s")
