@@ -72,7 +72,7 @@ func TestABrokerGetsTheExactBodyWithItsSignedHeaders(t *testing.T) {
 	})
 }
 
-func TestEachRefusalHasItsOutcome(t *testing.T) {
+func TestEachRefusalHasItsOutcomeAndIsRecoveredAfterARepair(t *testing.T) {
 	forEachBroker(t, func(t *testing.T, queue *brokertest.Queue) {
 		s := startSender(t, trustingBrokers(), "--retry-schedule=1h")
 		secret := map[bool]string{false: "password", true: "secret_access_key"}[queue.Type == "sqs"]
@@ -101,6 +101,21 @@ func TestEachRefusalHasItsOutcome(t *testing.T) {
 		}
 		if messages := must(queue.Messages()); len(messages) > 0 {
 			t.Errorf("the broker has %d messages", len(messages))
+		}
+
+		for i, id := range []string{"broker_unauthorized", "broker_unroutable", "broker_too_large"} {
+			// Disabling ends what is waiting for its retry, so that there is something to recover.
+			must(s.acme.Disable(id))
+			wait.For(t, "the delivery to end", func() bool { return s.attempted(t, id).Status != "pending" })
+			repaired := endpointFor(queue, nil)
+			repaired.EventTypes, repaired.Transform = []string{id}, `{"event": body.event}`
+			s.put(t, id, repaired)
+			must(s.acme.Enable(id, time.Now().Add(-time.Hour)))
+			wait.For(t, "the recovery of "+id, func() bool { return s.attempted(t, id).Status == "succeeded" })
+			messages := must(queue.Messages())
+			if len(messages) != i+1 || messages[i].Headers["X-ZapyFlow-Event-Id"] != id {
+				t.Fatalf("after the recovery of %s the broker has %+v", id, messages)
+			}
 		}
 	})
 }

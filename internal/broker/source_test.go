@@ -15,6 +15,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/testkit/node"
 	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
 	"github.com/zapyflow/zapyflow/internal/testkit/receiver"
+	"github.com/zapyflow/zapyflow/internal/testkit/tlstest"
 	"github.com/zapyflow/zapyflow/internal/testkit/wait"
 )
 
@@ -224,6 +225,52 @@ func TestKillingNATSLosesNothingAndANewStreamRepeatsNothing(t *testing.T) {
 	check(t, server.Recreate())
 	check(t, queue.Put(numbered(numberedEvent, 0, 1)...))
 	wait.For(t, "a second event", func() bool { return len(must(s.acme.Events("event=n0"))) == 2 })
+}
+
+// It is not parallel, since it kills the server that the other tests share.
+func TestKillingRabbitMQLosesAndRepeatsNothing(t *testing.T) {
+	need.Time(t)
+	queue := brokertest.New(t, brokertest.StartRabbitMQ, authority)
+	s := startSender(t, trustingBrokers(), "--source", queue.Source)
+	check(t, queue.Put(numbered(numberedEvent, 0, 1)...))
+	expectInOrder(t, s.acme, 1)
+
+	// The first half is stored without the broker hearing of it, and only the broker has the second.
+	const half = 50
+	queue.Relay.Hang()
+	check(t, queue.Put(numbered(numberedEvent, 1, half)...))
+	expectInOrder(t, s.acme, half)
+	queue.Relay.SetDown(true)
+	check(t, queue.Put(numbered(numberedEvent, half, 2*half)...))
+	check(t, queue.Client.(*brokertest.RabbitMQ).KillAndRestart())
+	queue.Relay.SetDown(false)
+	expectInOrder(t, s.acme, 2*half)
+	check(t, s.stop())
+	awaitAcknowledged(t, queue)
+}
+
+func TestASourceLogsInByTokenCredentialsFileOrCertificate(t *testing.T) {
+	need.Time(t)
+	t.Parallel()
+	for name, start := range map[string]func(*tlstest.CA) (*brokertest.Queue, error){
+		"token":       brokertest.StartNATSWithToken,
+		"credentials": brokertest.StartNATSWithCredentials,
+		"certificate": brokertest.StartNATSWithClientCertificate,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			queue := brokertest.New(t, start, authority)
+			without := startSender(t, trustingBrokers(), "--source", queue.URL+"/"+brokertest.NATSStream)
+			without.awaitLog(t, "cannot read a source")
+
+			s := startSender(t, trustingBrokers(), "--source", queue.Source)
+			check(t, queue.Put(numbered(numberedEvent, 0, 1)...))
+			expectInOrder(t, s.acme, 1)
+			if strings.Contains(s.logs.String(), brokertest.Password) {
+				t.Error("the log shows the token")
+			}
+		})
+	}
 }
 
 func TestASourceWaitsForTheDatabase(t *testing.T) {

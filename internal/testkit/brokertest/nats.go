@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -32,25 +33,36 @@ type NATS struct {
 }
 
 // StartNATS starts a server of its own. The Queue's Client is a *NATS.
-func StartNATS(ca *tlstest.CA) (_ *Queue, err error) {
+func StartNATS(ca *tlstest.CA) (*Queue, error) {
+	queue, err := startNATS(ca, natsLogin{
+		config: fmt.Sprintf(`authorization { users = [
+			{ user: %q, password: %q, permissions: { publish: { deny: %q } } }, { nkey: %q }
+		] }`, Username, Password, NATSForbidden, natsPublic),
+		option: nats.UserInfo(Username, Password), userInfo: userInfo,
+	})
+	if err == nil {
+		queue.Config["username"], queue.Config["password"] = Username, Password
+	}
+	return queue, err
+}
+
+func startNATS(ca *tlstest.CA, login natsLogin) (_ *Queue, err error) {
 	n := &NATS{}
 	if n.program, err = findProgram("nats-server", "/usr/sbin/nats-server"); err != nil {
 		return nil, err
 	}
 	n.address, _ = freeAddress()
-	config := fmt.Sprintf(`listen: %q
-		jetstream { store_dir: "." }
-		authorization { users = [
-			{ user: %q, password: %q, permissions: { publish: { deny: %q } } }, { nkey: %q }
-		] }
-		`, n.address, Username, Password, NATSForbidden, natsPublic)
-	options := []nats.Option{nats.UserInfo(Username, Password), nats.ReconnectWait(50 * time.Millisecond),
+	config := fmt.Sprintf("listen: %q\njetstream { store_dir: \".\" }\n%s\n", n.address, login.config)
+	options := []nats.Option{nats.ReconnectWait(50 * time.Millisecond),
 		nats.MaxReconnects(-1), nats.Timeout(wait.Limit), nats.NoCallbacksAfterClientClose()}
 	if ca != nil {
-		config += `tls { cert_file: "cert.pem", key_file: "key.pem", timeout: 30 }`
+		config += `tls { cert_file: "cert.pem", key_file: "key.pem", timeout: 30` + login.tlsConfig + ` }`
 		options = append(options, nats.Secure(&tls.Config{RootCAs: ca.Pool()}))
 	}
-	if n.dir, err = newFolder(ca, map[string]string{"nats.conf": config}); err != nil {
+	options = append(options, login.option)
+	files := map[string]string{"nats.conf": config}
+	maps.Copy(files, login.files)
+	if n.dir, err = newFolder(ca, files); err != nil {
 		return nil, err
 	}
 	if err := n.Start(); err != nil {
@@ -70,8 +82,9 @@ func StartNATS(ca *tlstest.CA) (_ *Queue, err error) {
 	}
 	scheme := schemeFor(ca, "nats", "tls")
 	return &Queue{
-		Type: "nats", URL: scheme + relay.Addr(), Source: scheme + userInfo + relay.Addr() + "/" + NATSStream,
-		Config: map[string]string{"subject": NATSSubject, "username": Username, "password": Password},
+		Type: "nats", URL: scheme + relay.Addr(),
+		Source: scheme + login.userInfo + relay.Addr() + "/" + NATSStream + login.query(n.dir),
+		Config: map[string]string{"subject": NATSSubject},
 		Relay:  relay, Client: n,
 	}, nil
 }

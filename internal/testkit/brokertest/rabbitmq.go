@@ -20,7 +20,9 @@ var (
 	rabbitAddress string
 	rabbitErr     error
 	// rabbitProcesses keeps the pipes to the keepers from being collected, which would close them.
+	// The last is the running server.
 	rabbitProcesses []*process
+	runRabbitServer func() error
 )
 
 // startRabbitMQ keeps Erlang's port mapper and distribution on loopback too.
@@ -57,15 +59,19 @@ func startRabbitMQ(ca *tlstest.CA) (address string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	server, err := startProcess(dir, address, env, program)
-	rabbitProcesses = append(rabbitProcesses, mapper, server)
-	return address, err
+	runRabbitServer = func() error {
+		server, err := startProcess(dir, address, env, program)
+		rabbitProcesses = []*process{mapper, server}
+		return err
+	}
+	return address, runRabbitServer()
 }
 
 // RabbitMQ is one queue on a real server.
 type RabbitMQ struct {
 	*amqp.Channel
 	connection *amqp.Connection
+	ca         *tlstest.CA
 	name       string
 	taken      []Message
 }
@@ -76,17 +82,9 @@ func StartRabbitMQ(ca *tlstest.CA) (_ *Queue, err error) {
 	if rabbitErr != nil {
 		return nil, rabbitErr
 	}
-	r := &RabbitMQ{name: rand.Text()}
-	wait.Until(wait.Limit, func() bool {
-		r.connection, err = amqp.DialTLS("amqps://"+userInfo+rabbitAddress, &tls.Config{RootCAs: ca.Pool()})
-		return err == nil
-	})
-	if err == nil {
-		r.Channel, err = r.connection.Channel()
-	}
-	if err == nil {
+	r := &RabbitMQ{ca: ca, name: rand.Text()}
+	if err = r.connect(); err == nil {
 		_, err = r.QueueDeclare(r.name, true, false, false, false, nil)
-		err = errors.Join(err, r.Confirm(false))
 	}
 	relay, relayErr := StartRelay(loopback, rabbitAddress)
 	if err := errors.Join(err, relayErr); err != nil {
@@ -99,6 +97,30 @@ func StartRabbitMQ(ca *tlstest.CA) (_ *Queue, err error) {
 	}, nil
 }
 
+func (r *RabbitMQ) connect() (err error) {
+	wait.Until(wait.Limit, func() bool {
+		r.connection, err = amqp.DialTLS("amqps://"+userInfo+rabbitAddress, &tls.Config{RootCAs: r.ca.Pool()})
+		return err == nil
+	})
+	if err == nil {
+		r.Channel, err = r.connection.Channel()
+	}
+	if err != nil {
+		return err
+	}
+	return r.Confirm(false)
+}
+
+// KillAndRestart is `kill -9` and a start on the same port and files. All queues share the server,
+// so no other test may be running.
+func (r *RabbitMQ) KillAndRestart() error {
+	rabbitProcesses[len(rabbitProcesses)-1].kill()
+	if err := runRabbitServer(); err != nil {
+		return err
+	}
+	return r.connect()
+}
+
 // AllowOneConsumer makes the queue anew, with a single active consumer.
 func (r *RabbitMQ) AllowOneConsumer() error {
 	_, err := r.QueueDelete(r.name, false, false, false)
@@ -108,11 +130,11 @@ func (r *RabbitMQ) AllowOneConsumer() error {
 	return err
 }
 
-// Put gives each a message id.
+// Put makes each persistent, and gives it a message id.
 func (r *RabbitMQ) Put(bodies ...[]byte) error {
 	var confirmations []*amqp.DeferredConfirmation
 	for _, body := range bodies {
-		message := amqp.Publishing{Body: body, MessageId: rand.Text()}
+		message := amqp.Publishing{Body: body, MessageId: rand.Text(), DeliveryMode: amqp.Persistent}
 		confirmation, err := r.PublishWithDeferredConfirm("", r.name, false, false, message)
 		if err != nil {
 			return err
