@@ -87,6 +87,7 @@ func TestMetricsMatchTheRulesAndTheManual(t *testing.T) {
 
 func settingsOfServe(t *testing.T) []string {
 	t.Helper()
+	need.Time(t)
 	binary, err := node.Binary()
 	if err != nil {
 		t.Fatal(err)

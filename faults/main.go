@@ -25,7 +25,7 @@ type settings struct {
 	Database  database      `enum:"sqlite,postgres" default:"sqlite" help:"sqlite for one node, or postgres for three."`
 	Seed      uint64        `default:"1" help:"Fixes the order of faults, the events and the receivers' answers."`
 	Events    int           `default:"20000" help:"Events to publish."`
-	Faults    int           `default:"16" help:"Faults to inject. Every kind comes up once before any is repeated."`
+	Faults    int           `default:"20" help:"Faults to inject. Every kind comes up once before any is repeated."`
 	Upgrade   bool          `help:"Start on the first release, and upgrade to this one after a quarter of the faults."`
 	Retention time.Duration `default:"45s" help:"The nodes' retention, short so that it is at work during the run."`
 }

@@ -21,7 +21,7 @@ for target; do
 	name=zapyflow_${VERSION:-dev}_${GOOS}_$GOARCH
 	echo "building $name"
 	scripts/build.sh "$staging/$name/zapyflow$(go env GOEXE)"
-	cp -R README.md docs "$staging/$name"
+	cp -R README.md SECURITY.md docs deploy examples "$staging/$name"
 	if [ "$GOOS" = windows ]; then
 		archive=$name.zip
 		(cd "$staging" && zip -qr "$archive" "$name")

@@ -291,7 +291,7 @@ func TestLaneThatHasCaughtUpGoesBackToTheHandOver(t *testing.T) {
 	}
 	s.run(10 * tick)
 	// One more has been queued, as happens during every claim while events keep coming.
-	s.findBacklog(r, 1)
+	s.wake([]domain.Lane{r.endpoint.Lane()}, true, s.now)
 	if s.publish(r, 1) != 1 {
 		t.Error("a new delivery was queued, so the lane would never stop claiming")
 	}

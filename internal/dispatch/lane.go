@@ -41,8 +41,8 @@ type lane struct {
 	// backlog says that the store may hold due deliveries, to be asked for from notBefore on.
 	backlog   bool
 	notBefore time.Time
-	// caughtUp says that its last claim left nothing.
-	caughtUp bool
+	// leftNothing speaks of its last claim. mayHaveOlder says that a scan or background work has woken it since.
+	leftNothing, mayHaveOlder bool
 	// live says that the latest of them has only just been published or unblocked.
 	live bool
 	// claim is set while the store is being asked, and claimBodies are the bodies that it may take.
@@ -66,6 +66,8 @@ type lane struct {
 }
 
 func (l *lane) room() int { return l.window.size - l.slots }
+
+func (l *lane) isCaughtUp() bool { return l.leftNothing && !l.mayHaveOlder && l.state == healthy }
 
 // goesAhead reports whether the lane's next request need not wait for its turn among the suspects.
 func (l *lane) goesAhead() bool { return l.state == healthy || l.state == untried && l.slots == 0 }

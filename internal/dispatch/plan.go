@@ -155,6 +155,9 @@ func (p *planner) grant(l *lane, wanted int, payFrom *bucket) fair.Answer {
 	}
 	// A wake-up from now on is news, which this claim may miss.
 	l.backlog, l.live, l.line = false, false, notWaiting
+	if l.mayHaveOlder {
+		l.floors.Fresh, l.leftNothing, l.mayHaveOlder = time.Time{}, false, false
+	}
 	l.claim = &lease.Claim{Lane: l.Lane, Room: granted, PlannedBatchSize: l.batchSize, Floors: l.floors}
 	p.claims = append(p.claims, l.claim)
 	p.takeSlots(l, granted, p.now)
@@ -266,8 +269,8 @@ func (s *scheduler) claimed(p *plan, now time.Time) {
 			s.releaseBody(l, event, now)
 		}
 		l.claim, l.claimBodies, l.floors = nil, nil, claim.Floors
-		l.caughtUp = !claim.More && l.wanted.size == 0
-		l.backlog = l.backlog || !l.caughtUp
+		l.leftNothing = !claim.More && l.wanted.size == 0
+		l.backlog = l.backlog || !l.leftNothing
 		l.waitUntil(claim.NotBefore)
 		l.noteBatching(claim, now)
 		s.enqueue(l, now)

@@ -176,7 +176,7 @@ func (s *scheduler) reserve(endpoint *domain.Endpoint, event *domain.Event, now 
 	// Publish offers an ordered delivery only if nothing of its key is ahead. A lane that has caught up has only
 	// deliveries that came during its last claim, and queueing behind those would keep it claiming for ever.
 	// Either way, what waits keeps half of the window.
-	mayPass := (endpoint.Ordered || l.caughtUp && l.state == healthy) && 2*l.slots <= l.window.size
+	mayPass := (endpoint.Ordered || l.isCaughtUp()) && 2*l.slots <= l.window.size
 	if (l.backlog || l.claim != nil) && !mayPass || l.notBefore.After(now) || !l.goesAhead() {
 		return false
 	}
@@ -201,6 +201,8 @@ func (s *scheduler) wake(names []domain.Lane, live bool, now time.Time) {
 		l.live = l.live || live
 		if live {
 			l.gathering.hurry()
+		} else {
+			l.mayHaveOlder = true
 		}
 		s.enqueue(l, now)
 	}

@@ -132,6 +132,8 @@ func TestWorkspaceWhoseFanOutsAreBehindIsRefusedAlone(t *testing.T) {
 		n.exec(`UPDATE zapyflow.fan_outs SET remaining = $1`, publish.MaxUnmadeDeliveries)
 		n.refused(try(n.tryPublish(each(wide("b"), event)...)).err, domain.CodeUnavailable)
 		n.publish("small")
+		// Other workspaces' messages would wait behind a source's.
+		n.ok(n.publisher.PublishUnlimited(ctx, acme, each(wide("sourced"), event)))
 		neighbour.publish(wide("c")...)
 		try(n.FanOut(ctx)).must(n)
 		equal(n, "the neighbour has had a turn", len(neighbour.deliveries(domain.DeliveryFilter{})), schema.ChunkRows)

@@ -46,6 +46,7 @@ func TestTheOldestTransactionIsTimedUntilItEnds(t *testing.T) {
 func TestClaimsReadPastNoDeadRowsBesideAnOpenTransaction(t *testing.T) {
 	on(t, func(n *node) {
 		n.leaveOpen()
+		n.peer(func(o *nodeFlags) { o.Lease = n.Length })
 		lane := n.put("main", domain.EndpointChange{MaxConcurrency: new(schema.ChunkRows)})
 		var floors lease.Floors
 		for round := range 4 {
@@ -66,6 +67,9 @@ func TestFloorsKeepMaxConcurrencyAndLoseNothing(t *testing.T) {
 	on(t, func(n *node) {
 		n.leaveOpen()
 		lane, other := n.put("main", domain.EndpointChange{MaxConcurrency: new(2)}), n.peer()
+		// The other node has a shorter --attempt-timeout than the one that started last.
+		other.Length = time.Minute
+		n.peer(func(o *nodeFlags) { o.Lease = n.Length })
 		n.publish("a", "b", "c", "d", "e", "f", "late")
 		var floors lease.Floors
 		claim := func(want string) []domain.Job {
@@ -87,7 +91,7 @@ func TestFloorsKeepMaxConcurrencyAndLoseNothing(t *testing.T) {
 		n.answer(200, claim("e f")...)
 		n.exec(`UPDATE zapyflow.queue SET due_at = 1`)
 		claim("")
-		n.advance(time.Minute)
+		floors.Fresh = time.Time{}
 		claim("late")
 	}, postgres)
 }

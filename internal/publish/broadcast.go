@@ -87,7 +87,7 @@ func (p *Publisher) planBroadcast(
 		if snapshot == nil || snapshot.Workspace != workspace.Key {
 			continue // deleted just now
 		}
-		r := request{workspace: workspace.ID, events: []domain.Event{b.Event}, isBroadcast: true}
+		r := request{workspace: workspace.ID, events: []domain.Event{b.Event}, isShared: true}
 		plan, err := p.router.Plan(ctx, snapshot.Endpoints, r.events)
 		if err != nil {
 			return step, err

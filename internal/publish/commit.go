@@ -72,8 +72,8 @@ func (t *publishTx) run(group []*submission, mayExpect bool) {
 	current := t.refuseIfBehind(t.checkVersions(group, mayExpect))
 	t.lease = queue.Lease{Token: t.store.NewKey(), Ends: t.state.Clock.Now.Add(t.options.Lease)}
 	t.tx.Together(
-		func() { t.takeFromOutbox(current) },
 		func() { t.lookIntoOutbox(current) },
+		func() { t.takeFromOutbox(current) },
 		func() { t.lockEndpoints(current) },
 		func() { t.findChainStates(current) },
 		func() { t.findKnown(current) },

@@ -29,8 +29,7 @@ func (t *publishTx) fansOutLater(sub *submission) bool {
 // refuseIfBehind returns the submissions that may go on.
 func (t *publishTx) refuseIfBehind(group []*submission) (admitted []*submission) {
 	for _, sub := range group {
-		// A broadcast goes on, or one workspace would hold up all that follow it.
-		mayRefuse := t.fansOutLater(sub) && !sub.isBroadcast
+		mayRefuse := t.fansOutLater(sub) && !sub.isShared
 		if mayRefuse && queue.CountUnmade(t.tx, sub.snapshot.Workspace) > MaxUnmadeDeliveries {
 			sub.err = errFanOutBehind
 		} else {

@@ -48,7 +48,8 @@ func (p *Publisher) mayHaveDeadRows(s *cachedSnapshot) bool {
 	return oldest.KeepsDeadRows() && (!hasCountedAll || s.outboxRows.Load() >= manyRows)
 }
 
-// lookIntoOutbox must come before the endpoints are locked, so that what has left the outbox has its positions.
+// lookIntoOutbox comes first: it must see what its own group is about to take, and what others have taken must
+// have its positions by the time that the endpoints are locked.
 func (t *publishTx) lookIntoOutbox(group []*submission) {
 	workspaces := map[string]bool{}
 	for _, sub := range group {

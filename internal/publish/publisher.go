@@ -131,9 +131,9 @@ func (p *Publisher) Publish(ctx context.Context, workspace string, events []doma
 	return p.publish(ctx, request{workspace: workspace, events: events, isUncharged: true})
 }
 
-// PublishUnlimited is Publish outside the workspace's rate limit.
+// PublishUnlimited is Publish outside the workspace's limits on its rate and on unfinished fan-outs.
 func (p *Publisher) PublishUnlimited(ctx context.Context, workspace string, events []domain.Event) error {
-	_, err := p.publish(ctx, request{workspace: workspace, events: events})
+	_, err := p.publish(ctx, request{workspace: workspace, events: events, isShared: true})
 	return err
 }
 

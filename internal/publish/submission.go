@@ -21,8 +21,9 @@ type request struct {
 	workspace string
 	events    []domain.Event
 	// outboxKeys holds each event's row there, or is nil.
-	outboxKeys  []int64
-	isBroadcast bool
+	outboxKeys []int64
+	// isShared says that other workspaces' events wait behind these, as in a broadcast or a source.
+	isShared bool
 	// isUncharged says that the workspace's rate limit applies, and has yet to count the events.
 	isUncharged bool
 	// foundOutbox says that a commit has answered errOutboxFirst.

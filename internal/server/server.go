@@ -17,6 +17,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/config"
 	"github.com/zapyflow/zapyflow/internal/destination"
 	"github.com/zapyflow/zapyflow/internal/destination/webhook"
+	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/egress"
 	"github.com/zapyflow/zapyflow/internal/mail"
 	"github.com/zapyflow/zapyflow/internal/maintenance"
@@ -180,7 +181,7 @@ func (s *Server) openStore(ctx context.Context) (err error) {
 	}
 	s.store, err = store.Open(ctx, s.storage.DB, store.Options{
 		Keyring: s.storage.Keyring, Now: s.options.Now, MaxEventBytes: cfg.MaxEventBytes,
-		HeaderPrefix: cfg.HeaderPrefix, Log: s.log,
+		HeaderPrefix: cfg.HeaderPrefix, Lease: cfg.AttemptTimeout + domain.LeaseGrace, Log: s.log,
 	})
 	return err
 }

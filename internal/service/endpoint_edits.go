@@ -60,7 +60,7 @@ func (s *Service) editOrCreate(
 		if edit.showsSecret && !created || edit.showsPullToken && keptToken {
 			s.audit(tx, edit.by, domain.ActionSecretRead, endpoint.Target())
 		}
-		s.fillInQueued(tx, endpoint)
+		s.fillInSending(tx, endpoint)
 		settings.RaiseVersions(tx, workspace.Key)
 		saved = *endpoint
 		return nil

@@ -70,7 +70,7 @@ func (s *Service) Endpoints(
 				found.Items[i] = shownTo(by, endpoint)
 				endpoints[i] = &found.Items[i]
 			}
-			s.fillInQueued(q, endpoints...)
+			s.fillInSending(q, endpoints...)
 			return found
 		})
 }
@@ -82,13 +82,13 @@ func (s *Service) findEndpoint(ctx context.Context, workspaceID, id string) (dom
 			if err != nil {
 				return domain.Endpoint{}, err
 			}
-			s.fillInQueued(q, endpoint)
+			s.fillInSending(q, endpoint)
 			return *endpoint, nil
 		})
 }
 
-// fillInQueued adds what the queue and dispatch know of the endpoints.
-func (s *Service) fillInQueued(q *store.Session, endpoints ...*domain.Endpoint) {
+// fillInSending adds what is shown of the endpoints' sending, and not stored with them.
+func (s *Service) fillInSending(q *store.Session, endpoints ...*domain.Endpoint) {
 	for _, endpoint := range endpoints {
 		if most := domain.EndpointCap(s.settings.MaxInFlight); endpoint.MaxConcurrency > most && !endpoint.IsPulled() {
 			endpoint.CappedAt = most

@@ -99,7 +99,7 @@ func (s *Service) EndpointsInTrouble(
 		func(q *store.Session, in schema.Scope) (Troubled, error) {
 			endpoints := s.store.Endpoints.InTrouble(q, in, filter, ranks)
 			if !in.All {
-				s.fillInQueued(q, endpoints...)
+				s.fillInSending(q, endpoints...)
 			}
 			return Troubled{settings.CountTrouble(q, in, filter), allShownTo(by, endpoints)}, nil
 		})

@@ -38,6 +38,8 @@ type Options struct {
 	MaxEventBytes int
 	// HeaderPrefix is saved for them too, unless it is empty.
 	HeaderPrefix string
+	// Lease is saved for the other nodes, unless it is 0.
+	Lease time.Duration
 	// Log, unless nil, hears of sealed data that cannot be opened.
 	Log *slog.Logger
 }
@@ -77,6 +79,9 @@ func Open(ctx context.Context, db sqldb.DB, options Options) (*Store, error) {
 		s.keys = domain.NewKeySource(settings.CountStart(tx))
 		if options.MaxEventBytes > 0 {
 			settings.SaveMaxEventBytes(tx, options.MaxEventBytes)
+		}
+		if options.Lease > 0 {
+			settings.SaveShortestLease(tx, options.Lease)
 		}
 		if options.HeaderPrefix != "" {
 			settings.SaveHeaderPrefix(tx, options.HeaderPrefix)

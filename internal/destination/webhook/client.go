@@ -101,7 +101,7 @@ func (c *client) connect(ctx context.Context, route egress.Route) (*connection, 
 }
 
 // firstUsable closes the connections that the receiver has closed or written to, and
-// those to an address that the name no longer has, so a receiver that moves is followed at once.
+// those to an address that the name no longer has.
 func firstUsable(route egress.Route, next func(egress.Origin) *connection) *connection {
 	for {
 		conn := next(route.Origin())

@@ -50,7 +50,7 @@ func (l *Leaser) Claim(ctx context.Context, claims []*Claim, fits FitsFunc) erro
 			// The clock is read under the locks, so a lane's leases end in the order in which they were taken.
 			func() { state = settings.ReadState(tx) },
 		)
-		t := claimTx{Leaser: l, tx: tx, startedAt: now, lanes: make(map[domain.Key]*laneClaim, len(claims))}
+		t := claimTx{Leaser: l, tx: tx, state: state, startedAt: now, lanes: make(map[domain.Key]*laneClaim, len(claims))}
 		for _, claim := range claims {
 			*claim = Claim{
 				Lane: claim.Lane, Room: claim.Room, Puller: claim.Puller, PlannedBatchSize: claim.PlannedBatchSize,
@@ -66,7 +66,8 @@ func (l *Leaser) Claim(ctx context.Context, claims []*Claim, fits FitsFunc) erro
 		if !state.Paused {
 			t.applyControls(locked, now)
 			t.lockDue()
-			t.lease(queue.Lease{Token: l.Store.NewKey(), Ends: state.Clock.Now.Add(l.Length)}, fits)
+			length := max(l.Length, state.ShortestLease)
+			t.lease(queue.Lease{Token: l.Store.NewKey(), Ends: state.Clock.Now.Add(length)}, fits)
 		}
 		return nil
 	})
@@ -75,6 +76,7 @@ func (l *Leaser) Claim(ctx context.Context, claims []*Claim, fits FitsFunc) erro
 type claimTx struct {
 	*Leaser
 	tx        *store.Session
+	state     settings.State
 	startedAt time.Time
 	lanes     map[domain.Key]*laneClaim
 }
@@ -101,7 +103,7 @@ func (t *claimTx) applyControls(locked settings.LockedLanes, now time.Time) {
 func (t *claimTx) lockDue() {
 	wanted := make(map[domain.Key]queue.Wanted, len(t.lanes))
 	for key, lane := range t.lanes {
-		wanted[key] = queue.Wanted{Count: lane.toRead, FreshFrom: lane.Floors.fresh}
+		wanted[key] = queue.Wanted{Count: lane.toRead, FreshFrom: lane.Floors.Fresh}
 	}
 	firstFresh := map[domain.Key]time.Time{}
 	for _, due := range queue.LockDue(t.tx, wanted, t.Store.Now()) {

@@ -6,37 +6,37 @@ import (
 	"github.com/zapyflow/zapyflow/internal/domain"
 )
 
-const (
-	// Floors last for floorsRest times as long as the claim that read everything took, within these bounds.
-	floorsRest                    = 30
-	shortestFloors, longestFloors = time.Second, 10 * time.Second
-	// lateCommit allows for a delivery that is dated before its commit.
-	lateCommit = 100 * time.Millisecond
-)
+// lateCommit allows for a delivery that is dated before its commit.
+const lateCommit = 100 * time.Millisecond
 
 // Floors say where in the index a lane's deliveries began at its last claim. While any transaction stays open,
 // PostgreSQL keeps there every delivery that has passed, and a claim that began at the start would read past them all.
-//
-// No lease can come to lie below its floor, as long as all nodes give leases of one length.
-// A first attempt can, and then waits until the floors expire.
 type Floors struct {
-	fresh, leased time.Time
-	// timing is the endpoint's, which sets the length of its leases.
-	timing  domain.Timing
-	expires time.Time
-}
-
-// checkFloors drops those that this claim must not use.
-func (t *claimTx) checkFloors(l *laneClaim) {
-	timeoutChanged := l.locked != nil && l.locked.Timing.TimeoutSeconds != l.Floors.timing.TimeoutSeconds
-	if !t.usesFloors(l) || timeoutChanged || !t.startedAt.Before(l.Floors.expires) {
-		l.Floors = Floors{}
-	}
+	// Fresh is for first attempts. One can still be stored below it, so it is to be cleared when a scan finds any.
+	Fresh time.Time
+	// No lease can come to end before leased, as long as no node gives a shorter one than shortestLease.
+	leased        time.Time
+	shortestLease time.Duration
 }
 
 // usesFloors leaves out pullers, who choose their leases, and ordered endpoints, which unpark old deliveries.
 func (t *claimTx) usesFloors(l *laneClaim) bool {
-	return t.Store.OldestTransaction.KeepsDeadRows() && l.Puller == nil && !l.controls().Ordered
+	return t.Store.OldestTransaction.KeepsDeadRows() && !t.state.UpgradeUnfinished &&
+		l.Puller == nil && !l.controls().Ordered
+}
+
+func (t *claimTx) shortestLease(l *laneClaim) time.Duration {
+	if l.locked != nil && l.locked.Timing.TimeoutSeconds > 0 {
+		return l.locked.Timing.TimeoutOr(0) + domain.LeaseGrace
+	}
+	return t.state.ShortestLease
+}
+
+// checkFloors drops those that this claim must not use.
+func (t *claimTx) checkFloors(l *laneClaim) {
+	if shortest := t.shortestLease(l); !t.usesFloors(l) || shortest != l.Floors.shortestLease {
+		l.Floors = Floors{shortestLease: shortest}
+	}
 }
 
 // raiseFloors follows the reading of the lane. firstFresh is the earliest first attempt that was found, or zero.
@@ -44,21 +44,12 @@ func (t *claimTx) raiseFloors(l *laneClaim, firstFresh time.Time) {
 	if !t.usesFloors(l) {
 		return
 	}
-	floors := &l.Floors
-	if floors.expires.IsZero() {
-		took := t.Store.Now().Sub(t.startedAt)
-		floors.expires = t.startedAt.Add(min(max(floorsRest*took, shortestFloors), longestFloors))
-	}
 	if l.toRead > 0 {
-		floors.fresh = earlier(t.startedAt.Add(-lateCommit), firstFresh)
+		l.Floors.Fresh = earlier(t.startedAt.Add(-lateCommit), firstFresh)
 	}
-	floors.leased = time.Time{}
-	if l.locked != nil {
-		floors.timing = l.locked.Timing
-	}
-	if l.unfinished.Leases != nil {
-		length := floors.timing.TimeoutOr(t.Length-domain.LeaseGrace) + domain.LeaseGrace
-		floors.leased = earlier(l.clock.Now.Add(length), l.unfinished.FirstEnd)
+	l.Floors.leased = time.Time{}
+	if hasReadLeases := l.unfinished.Leases != nil; hasReadLeases {
+		l.Floors.leased = earlier(l.clock.Now.Add(l.Floors.shortestLease), l.unfinished.FirstEnd)
 	}
 }
 

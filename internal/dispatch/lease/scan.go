@@ -22,11 +22,11 @@ type Scan struct {
 	LapsedPulls []domain.Key
 }
 
-// A look that takes over slowLook, for many lanes or dead rows, is put off for scanRest times as long, up to a limit.
+// While an open transaction keeps dead rows, a look that takes over slowLook is put off for scanRest times as long.
 const (
 	slowLook    = 50 * time.Millisecond
 	scanRest    = 20
-	maxScanRest = 10 * time.Second
+	maxScanRest = 5 * time.Second
 )
 
 // Scanner belongs to one goroutine.
@@ -38,6 +38,9 @@ type Scanner struct {
 
 // ScanQueue looks over the whole queue. It is what guarantees progress: wake-ups are only hints.
 func (s *Scanner) ScanQueue(ctx context.Context) (Scan, error) {
+	if !s.Store.OldestTransaction.KeepsDeadRows() {
+		s.nextFresh, s.nextLapsed = time.Time{}, time.Time{}
+	}
 	return store.Get(ctx, s.Store.Read, "scanning the queue", func(q *store.Session) (Scan, error) {
 		state := settings.ReadState(q)
 		var lapsed, due []queue.LaneHead

@@ -22,8 +22,6 @@ func (n *NewAttempts) Add(job *domain.Job, a *domain.Attempt, texts payload.Stor
 
 // Write stores the attempts.
 func (n *NewAttempts) Write(tx *sqldb.Session) {
-	// In the order of their keys they leave the index's pages fuller.
-	n.rows.SortByFirst()
 	tx.ExecEach(`INSERT INTO zapyflow.attempts
 		(delivery_key, number, started_at, duration, status_code, reason, detail, excerpt, sealed, url_hash, shared_key)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`, n.rows)

@@ -11,7 +11,7 @@ import (
 // urlHash is all that an attempt stores of its URL. The text is kept once, when the endpoint leaves it.
 func urlHash(logged string) int64 {
 	sum := sha256.Sum256([]byte(logged))
-	return int64(binary.BigEndian.Uint32(sum[:]) >> 1)
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
 }
 
 // KeepFormerURL keeps, for the log, a URL that an endpoint is about to lose.

@@ -16,7 +16,9 @@ type State struct {
 	Paused  bool
 	// UpgradeUnfinished means that nodes of the previous release may still be running.
 	UpgradeUnfinished bool
-	Clock             DatabaseClock
+	// ShortestLease is that of the node that started last. No claim gives a shorter one, but for an endpoint's own.
+	ShortestLease time.Duration
+	Clock         DatabaseClock
 }
 
 // DatabaseClock is one reading of the clock that leases and rate limits go by.
@@ -35,13 +37,13 @@ func (c DatabaseClock) Advanced(to time.Time) DatabaseClock {
 	return DatabaseClock{Now: c.Now.Add(to.Sub(c.AskedAt)), AskedAt: to}
 }
 
-const stateColumns = `s.version, s.paused, s.upgrade_unfinished, db_now()`
+const stateColumns = `s.version, s.paused, s.upgrade_unfinished, s.shortest_lease, db_now()`
 
 // ReadState reads the state and the database's clock.
 func ReadState(q *sqldb.Session) State {
 	s := State{Clock: DatabaseClock{AskedAt: time.Now()}}
 	q.Get(`SELECT `+stateColumns+` FROM zapyflow.state s WHERE key = 1`).
-		Scan(&s.Version, &s.Paused, &s.UpgradeUnfinished, &s.Clock.Now)
+		Scan(&s.Version, &s.Paused, &s.UpgradeUnfinished, &s.ShortestLease, &s.Clock.Now)
 	return s
 }
 
@@ -72,6 +74,11 @@ func CountStart(tx *sqldb.Session) (starts int64) {
 // SaveMaxEventBytes tells the SQL functions the limit.
 func SaveMaxEventBytes(tx *sqldb.Session, limit int) {
 	tx.Exec(`UPDATE zapyflow.state SET max_event_bytes = $1 WHERE key = 1`, limit)
+}
+
+// SaveShortestLease sets State.ShortestLease.
+func SaveShortestLease(tx *sqldb.Session, length time.Duration) {
+	tx.Exec(`UPDATE zapyflow.state SET shortest_lease = $1 WHERE key = 1`, length)
 }
 
 // SaveHeaderPrefix tells the SQL functions which headers an event may not set.

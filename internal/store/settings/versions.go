@@ -55,7 +55,7 @@ func ReadVersions(q *sqldb.Session, workspaces []domain.Key) (State, Versions) {
 		LEFT JOIN zapyflow.workspace_versions v ON v.workspace_key = ANY($1) WHERE s.key = 1`, workspaces) {
 		var workspace domain.Key
 		var version int64
-		row.Scan(&s.Version, &s.Paused, &s.UpgradeUnfinished, &s.Clock.Now, &workspace, &version)
+		row.Scan(&s.Version, &s.Paused, &s.UpgradeUnfinished, &s.ShortestLease, &s.Clock.Now, &workspace, &version)
 		versions[workspace] = version
 	}
 	return s, versions

@@ -1,13 +1,11 @@
 package sqldb
 
 import (
-	"cmp"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -17,11 +15,6 @@ type Batch [][]driver.Value
 
 // Add appends one row of arguments.
 func (b *Batch) Add(args ...any) { *b = append(*b, encodeAll(args)) }
-
-// SortByFirst sorts rows whose first argument is an integer.
-func (b Batch) SortByFirst() {
-	slices.SortFunc(b, func(one, other []driver.Value) int { return cmp.Compare(one[0].(int64), other[0].(int64)) })
-}
 
 // check holds a batch to what fits into one array for each parameter.
 func (b Batch) check() error {

@@ -356,7 +356,7 @@ CREATE TABLE zapyflow.attempts (
     detail text NOT NULL,
     excerpt bytea NOT NULL,
     sealed smallint DEFAULT 0 NOT NULL,
-    url_hash integer DEFAULT 0 NOT NULL,
+    url_hash bigint DEFAULT 0 NOT NULL,
     shared_key bigint DEFAULT 0 NOT NULL
 );
 
@@ -588,7 +588,7 @@ WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='5000', va
 
 CREATE TABLE zapyflow.former_urls (
     endpoint_key bigint NOT NULL,
-    url_hash integer NOT NULL,
+    url_hash bigint NOT NULL,
     url text NOT NULL
 );
 
@@ -866,6 +866,7 @@ CREATE TABLE zapyflow.state (
     header_prefix text DEFAULT 'X-ZapyFlow'::text NOT NULL,
     api_keys_version bigint DEFAULT 0 NOT NULL,
     wipes_wanted bigint DEFAULT 0 NOT NULL,
+    shortest_lease bigint DEFAULT 0 NOT NULL,
     CONSTRAINT state_key_check CHECK ((key = 1))
 );
 
@@ -910,16 +911,16 @@ CREATE TABLE zapyflow.workspaces (
 -- Data for Name: activity; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200007169, 1814991667200001025, 0, 1, 445);
+INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200007169, 1814991667200001025, 0, 1, 470);
 INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200009217, 1814991667200001025, 0, 1, 0);
-INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200029697, 1814991667200027649, 1, 1, 1371);
+INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200029697, 1814991667200027649, 1, 1, 892);
 
 
 --
 -- Data for Name: activity_totals; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1817);
+INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1363);
 
 
 --
@@ -938,10 +939,10 @@ INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1817);
 -- Data for Name: attempts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.attempts VALUES (1814991667200013313, 1772452800000000, 0, 1, 0, 'transform_error', '', '\x01448854e54f52b57a83d1ec2bb3d943c3174592e8da6ae962cc89612409490fb8dacfb26abc0fab4161d7c87f76dc8ec8cc0017f92cfbf0fbc08fd2377c3aea347ab33035013200bc31b9a80fdae7e95968a061d71359db49dbb46582ffa1764cd8c1ad7f8254c6542fa1', 1, 1741706454, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200014337, 1772452800000000, 445, 1, 500, 'server_error', '', '\x0135eff6b329293cc0a51b65ddd170d2743508bf56e729bd708902a54397605bb6ab2de37f017fa5aeed9f43da11f03dfb72e6c1e4', 1, 1741706454, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200036865, 1772452800000000, 1008, 1, 200, 'success', '', '\x', 0, 1577187055, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200044033, 1772452800000000, 363, 1, 500, 'server_error', '', '\x', 0, 1577187055, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200013313, 1772452800000000, 0, 1, 0, 'transform_error', '', '\x0105482b6755c1a03fab9ce0402202ac508e5e9ecce12aae5716931e0d62c29cbcff497ab219ea17c40b7ff3cb93a1027944cffc89b8df68ecf2ffee819da81fd84b5c2bf6b67d691ccdb394678ed1b78cd208963b2a2337f71edb13190db3004d96c29b323cc2570383a1', 1, 2909423830346139971, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200014337, 1772452800000000, 470, 1, 500, 'server_error', '', '\x01ef6b88078f3c6e411017657a841c079e3a3f519566489363a023481942d5f0f7ce5a1e423486d857c6f58dfa0241c14b34ed3b0d', 1, 2909423830346139971, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200036865, 1772452800000000, 518, 1, 200, 'success', '', '\x', 0, 2603038649060568081, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200044033, 1772452800000000, 374, 1, 500, 'server_error', '', '\x', 0, 2603038649060568081, 0);
 
 
 --
@@ -949,13 +950,13 @@ INSERT INTO zapyflow.attempts VALUES (1814991667200044033, 1772452800000000, 363
 --
 
 INSERT INTO zapyflow.audit_log VALUES (1814991667200002049, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200001025, 'sealed', 'workspace', 'sealed', '[{"field":"locale","to":"en"},{"field":"sending","to":"on"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200008193, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"url","to":"http://hooks.customer.test:45807"},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200010241, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'failing', '[{"field":"url","to":"http://hooks.customer.test:45807"},{"field":"filter","withheld":true},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200008193, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"url","to":"http://hooks.customer.test:46275"},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200010241, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'failing', '[{"field":"url","to":"http://hooks.customer.test:46275"},{"field":"filter","withheld":true},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
 INSERT INTO zapyflow.audit_log VALUES (1814991667200018433, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.updated', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"transform","withheld":true}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200026625, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'body.read', 0, '', 'rejected_event', '', '');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200023553, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'body.read', 0, '', 'rejected_event', '', '');
 INSERT INTO zapyflow.audit_log VALUES (1814991667200028673, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200027649, 'acme', 'workspace', 'acme', '[{"field":"name","to":"Acme"},{"field":"owner_email","to":"owner@customer.test"},{"field":"locale","to":"pt-BR"},{"field":"sending","to":"on"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200030721, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"url","to":"http://hooks.customer.test:33363"},{"field":"ordered","to":"true"},{"field":"secrets","withheld":true},{"field":"headers","to":"X-Tenant"},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200032769, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"url","to":"http://hooks.customer.test:33363"},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200030721, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"url","to":"http://hooks.customer.test:43667"},{"field":"ordered","to":"true"},{"field":"secrets","withheld":true},{"field":"headers","to":"X-Tenant"},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200032769, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"url","to":"http://hooks.customer.test:43667"},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
 INSERT INTO zapyflow.audit_log VALUES (1814991667200033793, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.disabled', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"status","from":"enabled","to":"disabled"}]');
 INSERT INTO zapyflow.audit_log VALUES (1814991667200046081, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'dispatch.paused', 0, '', 'installation', '', '');
 INSERT INTO zapyflow.audit_log VALUES (1814991667200051201, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'secret.rotated', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"secrets","withheld":true}]');
@@ -965,7 +966,7 @@ INSERT INTO zapyflow.audit_log VALUES (1814991667200051201, 'key', 'flag_ceb035f
 -- Data for Name: broadcasts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.created', '', 2816, 1, 1814991667200001025, 1814991667200001025, 1, 0, 1772452800000000, '\x', '\x', '\x', '\x068f788dfd6ba273dc191c10f2524074');
+INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.created', '', 2816, 1, 1814991667200001025, 1814991667200001025, 1, 0, 1772452800000000, '\x', '\x', '\x', '\x53c37fe32ac17967c3125deeb4a72413');
 
 
 --
@@ -992,10 +993,10 @@ INSERT INTO zapyflow.deliveries VALUES (1814991667200050177, 1814991667200048129
 -- Data for Name: endpoints; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.endpoints VALUES (1814991667200007169, 1814991667200001025, 'shaped', 'http://hooks.customer.test:45807/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d2294f517511fdb9f4e22ac57fafc48c6941489f87e81f70c121a09886a675df6690861e47dacfbee1174717001d03900def5aed27d03947ca3cbe136829dbe530222ddaa4bbb25e9d1eb62b2aa9a18e0a7c239f780679196e69d7a429ddddc45515b751a3c8468ef', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '"changed since"', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200029697, 1814991667200027649, 'orders', 'http://hooks.customer.test:33363/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d3b73f6d3d3e0b2f866963694b2e573f3a312976248f6f36f21dda7b72e24f5eae147ad55a4b497344b533aaf65d6b3af9d360282078107b2cfa59441ed1e1b84703957359914b3aeb5be2088ca0a78486ec376c54cd0d60f93f10f6fd978439bb1f6450a524845a6b61aea011d3e6a96f716cbf0b927c76f22446c6ae4ad0338bc73109bd84aa9457ea69ccc00578be9742c9e61d9701436d3ded8059452f84debb7c05bc497fcba41923457d7d7a149893bd1f79c43cda0f33d8d9af83076f6b711d777ed3e2bcc5d64a4ed49b9291fbc4d7b02', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200031745, 1814991667200027649, 'retired', 'http://hooks.customer.test:33363/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d1ab18e5a47f4d0e7195d7dc09b9927cee9e7f66ed1befa570d08913f9ba13f02e1166087338a0e94edae9c427245fc2562fca595095cd8ea8688137991aad15fc6aa1629454fb34710e19bee7357c5a3462812f5248d1f1d3e902e31da0ca291d6caee60344efd0a', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025, 'failing', 'http://hooks.customer.test:45807/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d075b5a9663e0a7c062008f042096a3b2d4d7c5dc7b9f08a434bbba89392088709530b274dabfa0b6587df7b8cc170883dbb390d0444049feeaacc28b591fba09f710c3e41d25c1ff6b9cc00fb7addf84a400b575b34ac8ba46fa822f4e1bb1332c21fd09791b6363', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, 'timestamp(body.text) > timestamp(0)', 'timestamp(body.text) > timestamp(0)', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200007169, 1814991667200001025, 'shaped', 'http://hooks.customer.test:46275/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d4c3b582b3c91c5d89efc20337403fdc06ae1b8563ae9978b2f1f61066b2c6e1690d17d05c27da998f07c08e38990830d14b9b55915b7fba7f2ec760f159365ebc6ea395b5315842fea2cdf672f1452333a662d8d6518aeeb7bd9c0193759a57054b033d1781a9abd', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '"changed since"', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200029697, 1814991667200027649, 'orders', 'http://hooks.customer.test:43667/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d2e944fad2cb158cb236cb97c15fd1817f4675473994b537705cb1d626285901d2e1695ed531091ffe6e019997cc202c42567fb6c5913969c0821c5179b0d0f0e1523643e6810845822d188b40195b35f940fc7530f0d84718ac78872ae9cc7cc3a0928b52cdbf98a69e286a70656ad142fd382647fafa88f427c1b5a96b30a736f7f69c201cbd926b714bd9c0be9c8510db4635c1212d760731af9880bcfb3d6167e7a7a33b12d863c60bb063285b2b3bff951f4b536fafd14d30c95366f4b74cf6f76fd35f4d7ee833e33ebd4b8952ed0db7af6', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200031745, 1814991667200027649, 'retired', 'http://hooks.customer.test:43667/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066df8bb35fadba22e19549447b1d53def7c13fd0a363c755587264c748dd90bc69cd714df16ef5d18c49564531f1ce60b7af1b37f33820f33f2de6b50bf0f41f6e76bb9658bb07731c8c93988b887f8959f7310373779460eb1757b8f39212504205c9d11c118c8df7e', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025, 'failing', 'http://hooks.customer.test:46275/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d08b12cb478bafb0ce312c472d82aa8e09c165d02bbc79126c8af3d68efa5c9eb48cccffcdfb79d71ca4d4b939e6d547f00dc7fa4472764d78972b4647b58973587df2a9037cd3850e06a86a35cd772b72cbd1ffadc86e0ab9229d1ed653dd9c6274ae32ba95ea662', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, 'timestamp(body.text) > timestamp(0)', 'timestamp(body.text) > timestamp(0)', '', '', 0, 0, 0, 0, '', '', 0, 0);
 
 
 --
@@ -1008,8 +1009,8 @@ INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025,
 -- Data for Name: event_tags; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.event_tags VALUES (2157235474480849047, 1814991667200001025, 1814991667200006145);
-INSERT INTO zapyflow.event_tags VALUES (2157235474480849047, 1814991667200001025, 1814991667200012289);
+INSERT INTO zapyflow.event_tags VALUES (4832143616164063440, 1814991667200001025, 1814991667200006145);
+INSERT INTO zapyflow.event_tags VALUES (4832143616164063440, 1814991667200001025, 1814991667200012289);
 
 
 --
@@ -1022,14 +1023,14 @@ INSERT INTO zapyflow.event_tags VALUES (2157235474480849047, 1814991667200001025
 -- Data for Name: events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200001025, 2816, 'to-all', 'order.created', '', '\x0327d7c84ea2fedabdfa392871df3b112940d5f6310f033ba799c558dd0dd4963738b1b123aebefde84e43ba80196e1543ef521fd55e03fb1f5608ef5f7008c2273f279eea664ab531a06a4f266f48eb3111abe710c46a35c7d637981bea224b78f991663da79e9d6b72fa7a1daaaf4f56f435b89b0a839533db0bd82205ab150479b222dbe0ed6aa8a687e79de0ee850858e5745f65c6c1ae530398cc4ec4116a9b6e8399078e693c6125da754a75170069a7bc9b55ee0623d11fb71f453e76b2684dfdd8ff430be30009eeb051ba558c2f9df365929f1fa23cc07c687e91786f3c65d2e2fa1428950896e140a1f83e777f53a1c38f7812cac367381e7640d098b63473736f7bc986a4816e782ffd6434777dc9bebc1a32ef89dc990af9c922ee33efe8d80f31ed96f45b737deb7d49155397de876af4eefeaf7548962ad351ba3887fb0040b42901a383c351f27f0185db41791e15373079b9773c078dd1cc19b03473e74a07965686bb35635f273354781eaf16129def5610e592ed7f5f86ea50fa94dcf759ea399d02a245471049a6865e026715d963749b094381214d3640a842201132345f660f20ccd6114e72570057e4e0619adcd64e343eea729a3928f373f47a12a293fec39e1447f6aa0b6936a8cc4498ef5a2ea6c51c45e6296c268f6c3c6bc8dc679481425d8e50819ceac7f2ef9705477126340b104673be8941caed28935be8b8a743f77d9cbbb4f1cf9ccb0a626e181c9b61dfe0c17a21cc430d37b4e81d429169803da5b413d9be6ed879a25cb5b0c13579af8d8be56eca83ffca6abd9c98e6e3b9547cd2abf1b6', '\x017be7df5e4ff97843783a64eaf7b24eff1d2469af32fdbe69de80486f2cff531102f894a666bd64844b24b4', '\x1df00a3c094d6097', '\x01a6fbf4d4b06890a612df4d38bf17292f51b3155002997abb6e73b99717d065e3f505bc507a', '\x', '\x', '\x5390af03ffef0ee0d9d3ce7476d287ee', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200012289, 1814991667200001025, 2816, 'retrying', 'order.created', '', '\x031c328f75171cfbf92738aba2fd1f83f79d57e93c74d70a46b6fc05aca118a3794946aade06b6a3c9719bcc268abe78bd657c50e5774591c1ac4516ea0bb83c38cbe91ba96cb506228a1e8cb08a150aacd979a91ee452e29dc6bbb68ae529180c5ec342e259cfd26b5f818713b2528e20fd26d50261ca3058597b1fd719263f4507586f29a9cb8358f64da19950ef9c80adc814306e1c88304e6a4710dae40585b04b5dfbc2cfb16ee2ae97f302711fbb5426418d80047459272bf8c7dbb0a3dd3e4611503f5a89faf160bd8faa0036c4b28e11566db1089c53d07d50a2b8cb43bad43d4185d594325ea9a99fe199bf3654f832716da4cd506f9de1b753248676d0f6c404f0884a13e1c946d88c2c7df4539408aff9fe1b35d2af31bcbb9417ebddc2b2f46978cecac1fcb8df413815d9c218f1e587c24b746ac795942c786c94a1e82b1d840d16785926eb958b7a6c04020c7066283428119da292ed277d046399532ff7a77cf61d28f7561f4e8fbac9444f2592a19859cfb263c624cde91a5e8fe23ba2d9a4793ea890cbaddf4cfbe9a73c1091b915f192f826498fa5a5dc5c0edb0505a58ea9f81199c21e466332c582e24bec6f725e7f4bfe9ebf73f50a5e47766f7d7b097a757399a08c14f3df32458cb8fe620a6eee0e35a94acd2b8bc7b4d3756af8f1a9f7d00adbbc084caf6756e6c169608f25a0b51e07b3c6182b4cd3d6d04874c434b088c07278f1de09c71830e618335f091b25b2662d3f19d2342e1bf64458aacd47311fc744e8d58ee9839389c088f7226b8ca3a6f231bdf7ae900daf6288d37e737079e7d4ef197d', '\x01f6f9f7636796ace8c0e87e7e511bd4fd8c23ca87c13f57ed4f2f5d15570b091c9e88e54fca1961004d6367', '\x1df00a3c094d6097', '\x0136f56bf81fb96d123bc800c3da33bb30f8ad33cce7fd3bd9f84ca0b67ef2340cc2877dd752', '\x', '\x01504acd9bce23d0fba66a3cfd5a3f597ac697cdd33efc75c6a14d1e9a06f5771f5fae9df253412d7ce4679d8aaee67eec52d79ef5d630e48d6c1b42760b9dad04ac1ddeb1f83ecce15f55ab18b1a45682cd40e8ee058bdc1c2aaebcb4280ebd2fe932e217cba66f80ccdada986a55ae0394d0bf4c1d', '\x040a33bb1635ad07bd7dda06fca44540', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200017409, 1814991667200000001, 206, 'evt_34r2akgsr0y02', 'delivery.failed', '', '\x0151b08e6e349ca5d8c8ebf667ce3dad04616b3a5c23f74be764738e5c246f9859e66c7173c9d077c675c8fb759674aa49fe0016d3c2f0ff0ba9b88deb6a89dd92d6daf7b64f58db3fd84b74569853b83e42bd1d03484ae4a36547f879f42627d1bc457b2ab3de7534fa3cdd71ea22dfa7e036462f9b498a6f2a6e4a30538aae1c118197999a0661c675cd0faa4e25d3b99f04ff061f4d19b050f532425dd2a17e58175e5de82cca839a5a62702a029f9f62c608938a39ed59ddea852414a83a10c357b754ec8d00f181c2cc1f1615b02231758c9e776d1b5ac76c27cba9696e97a3d350403f93daa5ef3f', '\x', '\x', '\x', '\x', '\x', '\x8edf099a5ce19e7e6e1e640fa1e48d1a', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200025601, 1814991667200000001, 113, 'evt_34r2akgsr1e02', 'event.rejected', '', '\x014a00918fd4db1d7c88c20ede2458df2831765218280333c871fa604534ee3e681a6e64fa6f2f0ac39686dcd3ebd2ef22ab34ab49e89c1a4f700698fa798fb62f5b6b096b62637818d9ac59e7fa64091292e996b64afd7f17b2420145d421f11a1755db1d90fbc9e9a2fce72f3ea4221e065310570920cca3ac6e95b76d978d106f3862f139895b12731e739ade', '\x', '\x', '\x', '\x', '\x', '\x3e7515cb407d86d4cc088dc2abd75855', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200035841, 1814991667200027649, 59, 'done', 'order.created', 'ord_1', '\x01d9c94033502b0b53c72a23ab7744565c2b0a9ab9a01e8408054518f1ec9b5a0dc900e88fbca080b746eac02011b2982aa0bd8196d2bf45de1f38790b34cc4aaf510a8e6e4334c6fa370a2b1e5bfbb24ab2106749f9f3bf', '\x', '\x', '\x', '\x', '\x', '\x8781ab269ae33ecb5162e363cdaabc18', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200040961, 1814991667200000001, 124, 'evt_34r2akgsr2c02', 'endpoint.disabled', '', '\x015d7e1e9fb3232381da465bbe4443a1c9bd7baa68b6e926213cd8ddf91d4501805f6275044ffa77b34f86fe190f9233918badb18af7dbc9ae42421e1f27227fe6287d1a45992b416a6e19496cd562b09ef7bb5b9119a706f26d869b04e147d184d35906ec5ee3356161f6ccb1e86ce540ff9a4f70164be94f7d7a451829f41cebefe93ecea3c449e1c336cab2d1c4ee6addadca62759c4a21', '\x', '\x', '\x', '\x', '\x', '\x18849cfa4a9340e1a7e40d2d2e6c44b1', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200043009, 1814991667200027649, 59, 'retrying', 'order.created', 'ord_1', '\x011b9340aae60b094dd2e7e8c8f07b7757b95eb74a4c6b5822702202b42172701e6d336c4a06cd7128733411e2fb3d4fa67c8af63b4ad98d9fb8b7a5e7fc220b04cf633cbe8b27333221056e2ffc4ebd6f1ba98c1eaf924a', '\x', '\x', '\x', '\x', '\x', '\x1178defc0c17c1ed1455c8586cf58adf', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200048129, 1814991667200027649, 59, 'waiting', 'order.created', 'ord_1', '\x01c758099f68fc8cd433474f8d3fb782417b92b2c0805951680f0607314a8fb053414dad52831a7d5b3139f8a211a50d71345f8535cc4326a3057bf35d53ffe8ca8dc5d6b201a79724cf6e24171a7bd6415b79b9a4c58e1b', '\x', '\x', '\x', '\x', '\x', '\x80c2f3beb701099599b60e4ca83bd7aa', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200001025, 2816, 'to-all', 'order.created', '', '\x03997c08fa1f761227e3b0e44aaee8874552c98df5d822ea448ddee324fe4e1dd3936df0082a899b255085cb6ca76ed5bacb1cfa2fab2a36e289bf2ce18dbf929ff226cbc4560c8697d2cec5954474e9088d2afb149942b0cb19b37f13c3dbe51d9cbd7aaa4b987cc059e1d20228a178128efa5b0fd53e210e25fa5f53cdfd297087465ae284e47c1b0f99b2838ac9b3856729a653052c4630fb7e4d05a22872b4379b7cd5df765e977c53b1b1d98afa803905bd36f26f7a5c35ab1b0f1941e1e117e82c84c85a37c9a389c10ddf440bc0697692045f9538865960bf1111eef56666b3fcc903be05480b3adbb21a137cb249b1c270981fb21b3cc1d0131dee97aa34b4c906310c56b4518632905955f82f14b2684672f5114d1865cde1e9b13c9707ed52d344cb2781d41c884d3bcbe29efe3533b5a265bc098834fdc47b3bd7deb4352a34684eae7b70a2567cbc2ec699fcdd89804fd4ba9b5aab54b32768dce1f3eaeab8fe81d631a17fe0f5b84577673b74cea1c576e3eb30685281fd33c5e0c82f70543721cf024fc181953c237d97fd467c469d34e094c5b0a7b4aa15639035ca4e70a36cdcf5e8dede43ffe4956a150711321959a568807c13588bc9960f51bdb626180f79704b74d346cb3ef312d926a8faef3156d6bbdf361a9d7f92e430d1d4a4650269b914363319c0d5ce0d421e75ab902508d230dbf7b6d15e56aa2a478172dcc6d4eb4cc4ecbe099733c9e241a5bbeae0dd64c5893d87cc83887c6bb8a9b5b44816d7504d78a8df77b1fc4cd87db8aaf77d5409c17f1feb90758f3b6b77ffff7e9634db582646b0a431', '\x0169ccdd8ef76001fde9cc33bd9926b53ccb1b924e6a7d1c998c02fe8e7746f302f74ef3c94c8be6a195690d', '\x430f3904612168d0', '\x01eb5e529c9ec83069626453b3617d76f572934d7f5012c898b3a9e7470c0fcbe6c9dfd02f79', '\x', '\x', '\xb970374fd4039d722807d69dbeecf049', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200012289, 1814991667200001025, 2816, 'retrying', 'order.created', '', '\x03c96677dc480750abc5b959af60486e8492e2fb9f2f23000dab3c630f945b49ca936a6efa600ee936491754edc19e8c885c479e7285ac1d3790785abb09f971d67df7cbb1253bd71cabfb3a76c4c5e76d1a5b251281814d32e39ba2247e3ab27b0f82db14cf534e97e7a64be67c25eb7aecfc94ef234d8e604d6d67745d0856d05839e5ff19be01bf15f0633f721be77e9535f311a109118b44c1c6a7a4ab1ae0aa37dec81e3b24900b8c53a4880b8a0d637037ee0684f4ce9087d62dec8fe1b53bef86f0e828aaeecad99bad78de94e2426df7d56d7444165239ee65201c9e92efec06f62f51c118e6402bd79bec4622ec649512d090c72e549dfcbb204ddb39d45d88d88745b0465a15acba23daf050705f614b1218455baf51b7740eb202f9fb5e7588720d18f375909932e4170507f63492e3bfdc2de0346d5f2727cec5eef83b97f8069aeba6b7a39733f3f2e3c928637d6d58ae2db67e75fe8654772fdb3bbb2d12371dba779776de59b7b7badc3e1f8308c4f3e06efd9b9f776399c237228c86c2ade8ed257d8c5db9a3937d0ad86e3e460837a84408c34fcb18d4604e7702497c5061800652f70342b9f5f55bb86a260dfa6c51ce05781c02245dd725bda5e373bb64803750b7a7d7624ed322f7022206d3177b956fdf30502a96f9bef58118544b853666bb2ff5672e2665f7d769092dcedc23361d5cb4e1bfb9fad1554ccfb2740f8f406c6f505e5170f7337d125cf5b6b9245ea5000af3272c775e4ace3ccf6c33a3547c41457da2575b9a40d8624b4549abdbfe61e65ee01e6e0267af911b355a19824144269a21dd6b', '\x011583083c94dec6f012e388f5e2288c73f48096abe36fbceda67af2db2b4d4953539e2b8e14e4d2323ab05e', '\x430f3904612168d0', '\x01ef45e9a3b1366f5de74fc9eeed09ead1c3e60d172af952ab1a263615c03fd7d4a76c14bd20', '\x', '\x016f32745791e4d9c045ee010759ff87ddd1b486aa2965e4f1ffd254319a1204d08b3d9c8095a4ec8f13e5a5e9d6059ac88e5325b3159c79216faf613dc4cd4e80772951ddf8344f3fa5b355bf1e6e05cee9bbb4bdbbc085507d1ab87c25471b8d63dd33b61f20f454f4203ceb6346de36e3deef1da3', '\x322621695499a57b68d2677c55b6ea57', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200017409, 1814991667200000001, 206, 'evt_34r2akgsr0y02', 'delivery.failed', '', '\x0172c917afb5b91fafc25cc6429b22f9c7cf0ba39cb0b50195b185cc5ceb5db2135849ab95a6f37defb3d1fcc4e9e70e197897c6bdd32f57813f9bd821c6c997b9e2d0b73100da2fbac455ffbee7a6ecb1d57d2e518824a8ed631b544f412f5cc4c3a922cd2e6572a45218769a177e01cd6924d2816ba55249538fbe014cdae5e0aefdff0aa2415a1234bfc89b47d00ac94907af600978118d95948c3ca87e9b1d0867b5148696e6382a02d1f37293764e7251249af8e7eff76424eefec1cd158fa5dad460153a411c528eab964a74737a48674e9686b2085f39705e18479f66117776103c4e28d56489d2', '\x', '\x', '\x', '\x', '\x', '\xde5f0bc62bf01cc5b310cd9fa1c286d4', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200026625, 1814991667200000001, 113, 'evt_34r2akgsr1g02', 'event.rejected', '', '\x018c881e3eef16cb3c2991b3b11b670387bf4466a0412082e5624c995592af2d0de538aceb4441dfdb2cfa065ce59de417a095e4a297e8610a06d6838fd9e9a0ef31ab652b891992060d255ad355eba9656c119768e8109b693142e96b9b597254412ec34e8329867cf4b2bfc6ccea4c2adbe792ee37bfa03df3454cd07a581140e636b8057a8d3beb27890b8c22', '\x', '\x', '\x', '\x', '\x', '\xa5052f7254f067001ccdad12ebe549ef', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200035841, 1814991667200027649, 59, 'done', 'order.created', 'ord_1', '\x01833266b867db8fc847edc64cc284d63ccf0edbc710825243544c8f5a796534ee8d8260af41d22ac266ed160fd446f34695e2b4b88f6f2542c30ae28c88e641fef149286d73c5014e3530b61f902ca0a5efb3fec2e66d71', '\x', '\x', '\x', '\x', '\x', '\x6015fe5c644c26957941e3b5f6489a13', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200040961, 1814991667200000001, 124, 'evt_34r2akgsr2c02', 'endpoint.disabled', '', '\x012220b84be19565bd25ef4310438381d9cdd2dfd8975c838caf66e19a347e1b43f4fd7996e6fb4c18c6dd57dd1c4a6a5dcd21e09a1c4cd6cd8ef9e2ac7d3ced04ccbc169e2df393bdd7f6314811ae76703fc244c89ef6303a5f7f480b41302ec86af2a7308a3b46ac964833d5740bc969c20ca578d6673c9cccaad6708428580c84a28f7db49409b7e0268405e5f46790d7aa549597e13dd8', '\x', '\x', '\x', '\x', '\x', '\xe891d810894e37f7b7b1e17da4909f18', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200043009, 1814991667200027649, 59, 'retrying', 'order.created', 'ord_1', '\x0176615405d04cef35549b9402823e1e24f6bb94256b7f1875be2fa19708b95cfd425bed5f6d59f078fad9609e6ede3813527164ce22c9f4816276ce1c87516681d6ebe9ca7609fa62e8695e836a1d75abd55d6c57226c3a', '\x', '\x', '\x', '\x', '\x', '\xa6abb90a6ab19a15ad0a46d51e74e2ac', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200048129, 1814991667200027649, 59, 'waiting', 'order.created', 'ord_1', '\x01adefd373cbc6a19a8681817b406ec4bced0385e08d983bd5779dc51886d9c6c03bbcee7496e55dc04662e6f6e828ed2634dca3668cc708993c4f5edf6bdb9c72d76d47dbf13658f6e9109d0e3b9c7884d06dad6e602400', '\x', '\x', '\x', '\x', '\x', '\xbf2586a5c4f3b70edcaad8cdd00e94e4', 0);
 
 
 --
@@ -1081,7 +1082,8 @@ INSERT INTO zapyflow.migrations VALUES (18, 1);
 INSERT INTO zapyflow.migrations VALUES (19, 1);
 INSERT INTO zapyflow.migrations VALUES (20, 1);
 INSERT INTO zapyflow.migrations VALUES (21, 1);
-INSERT INTO zapyflow.migrations VALUES (22, 22);
+INSERT INTO zapyflow.migrations VALUES (22, 1);
+INSERT INTO zapyflow.migrations VALUES (23, 23);
 
 
 --
@@ -1112,8 +1114,8 @@ INSERT INTO zapyflow.migrations VALUES (22, 22);
 -- Data for Name: queue; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.queue VALUES (1814991667200014337, 1814991667200007169, 1814991667200012289, 1772452832278629, 0, 0, 1814991667200012289, 2816, 1, 0, '', 29, 0);
-INSERT INTO zapyflow.queue VALUES (1814991667200044033, 1814991667200029697, 1814991667200043009, 1772452834641778, 0, 0, 1814991667200043009, 59, 1, 0, '#ord_1', -1, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200014337, 1814991667200007169, 1814991667200012289, 1772452835485487, 0, 0, 1814991667200012289, 2816, 1, 0, '', 29, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200044033, 1814991667200029697, 1814991667200043009, 1772452831010902, 0, 0, 1814991667200043009, 59, 1, 0, '#ord_1', -1, 0);
 INSERT INTO zapyflow.queue VALUES (1814991667200049153, 1814991667200029697, 1814991667200048129, 1772452800000048, 0, 0, 1814991667200048129, 59, 0, 2, '#ord_1', -1, 0);
 
 
@@ -1127,7 +1129,7 @@ INSERT INTO zapyflow.queue VALUES (1814991667200049153, 1814991667200029697, 181
 -- Data for Name: rejected_events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.rejected_events VALUES (1814991667200022529, 'sealed', 'retrying', 'e', '', 'id_conflict', '\x01fdc3cfcd60d4bd1e322a1aeed9169e5a96251793512ad5f9119f750ce55aa789e1b7f7', '\x', '\x', '\x6678757ab2b752079b7bda9b2e7f17d2', 1814991667200001025, 7, '', '');
+INSERT INTO zapyflow.rejected_events VALUES (1814991667200022529, 'sealed', 'retrying', 'e', '', 'id_conflict', '\x018fc42b38af76e9970d4b50a41a0edbf29a0d51eb7fd33f9e030af2deb4686002923940', '\x', '\x', '\x53b52c84325ff24c656765f1b2436fe2', 1814991667200001025, 7, '', '');
 
 
 --
@@ -1146,7 +1148,7 @@ INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200006145, 18149916
 INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200014337, 1814991667200012289);
 INSERT INTO zapyflow.runs VALUES ('!failed', 1814991667200013313, 1814991667200013313);
 INSERT INTO zapyflow.runs VALUES ('delivery.failed', 1814991667200017409, 1814991667200017409);
-INSERT INTO zapyflow.runs VALUES ('event.rejected', 1814991667200025601, 1814991667200025601);
+INSERT INTO zapyflow.runs VALUES ('event.rejected', 1814991667200026625, 1814991667200026625);
 INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200038913, 1814991667200035841);
 INSERT INTO zapyflow.runs VALUES ('endpoint.disabled', 1814991667200040961, 1814991667200040961);
 INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200047105, 1814991667200043009);
@@ -1164,7 +1166,7 @@ INSERT INTO zapyflow.sealing VALUES (1, 'done', 0, 0, 0, 0);
 -- Data for Name: shaped_bodies; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x0194fecce3c31c89d5fddb94d8f8de8f008b87f6bf6e8205e7b4b76f773086ea2bd92248d189021909f7d0e11d6a7b1886bd3528e71124b456db', 1);
+INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x01251573af4fa4d74535a362d44a903131cbc4686eddcf54bda741026dfbeaa2a73c0830e6e1be26a4d8815fbfe3f68abbd0f192c391354d5e66', 1);
 
 
 --
@@ -1183,7 +1185,7 @@ INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x0194f
 -- Data for Name: state; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b066dfb0876f4aaa155622eb5d872dc93ee292e431369a9ed52fc5d10260c9ed1b497b4ba2273f7396e3ddea8880f74ac80baf0a638eb9215c70f27db32688169dfd9d8b17e4302ae6693bfebef9d34e48177920858d58062acff4c565f6aabbf6c4eaeb0b6eb958c24c3a21d53831ff778068122fef406', 'X-ZapyFlow', 0, 0);
+INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b066d69bbecbf5a6a950fce050b3bf78a111d2c3a078c47b3415e61be07145e4bc018cc7d3b7a34527f930dda2c7d691667a987167201256ae64a252524953fb048e38913e1a771074dd5417d3c0a4aded7bcb3530de14ee2ed47670a7bd88555031abb5d7dce553469a27af13722b47975f62671f16e4d', 'X-ZapyFlow', 0, 0, 15000000);
 
 
 --
@@ -1191,8 +1193,8 @@ INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b
 --
 
 INSERT INTO zapyflow.workspace_versions VALUES (1814991667200000001, 1);
-INSERT INTO zapyflow.workspace_versions VALUES (1814991667200001025, 1798713117178744);
-INSERT INTO zapyflow.workspace_versions VALUES (1814991667200027649, 1798713117366554);
+INSERT INTO zapyflow.workspace_versions VALUES (1814991667200001025, 1798713683696747);
+INSERT INTO zapyflow.workspace_versions VALUES (1814991667200027649, 1798713683832466);
 
 
 --
@@ -1201,13 +1203,13 @@ INSERT INTO zapyflow.workspace_versions VALUES (1814991667200027649, 17987131173
 
 INSERT INTO zapyflow.workspaces VALUES (1814991667200000001, '_operator', 'Operator', '', 'en', '_operator
 operator
-', 0, 0, '', '', 0, 0, 'ef4b066d', '\x01ef4b066d88e91272687c36fc79c1be6ca1f661984f1c0cf5a846291d682dd959fdfa255e9e25d919b95849cf27fd795e55af4237ad2fa0b3d4a916eae7ceff727b2a7cc668a8e53a', -1, -1, 0, '');
+', 0, 0, '', '', 0, 0, 'ef4b066d', '\x01ef4b066d69f6fa2d1123896052808fc813186adf9a65af38c093020d83ff5de7508364a24ba1620e99149b6d1b82f0235bf396b5972d33b3841edd676eff80e7ab76c826856fb2ba', -1, -1, 0, '');
 INSERT INTO zapyflow.workspaces VALUES (1814991667200001025, 'sealed', '', '', 'en', 'sealed
 
-', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066d6f43e354354e6a7b0db2421e3899a82a0ac8fbba3669d586380eee054429e59f4844ba982ccde7c4be5e9932a6aa6c4a77d66c0d7be863dbe71011c936ad80db392a4547', -1, -1, 0, '');
+', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066de5be55b48cab1b9cfbc1ed21ce197233e1678d0bf26e8107c073a7c1df2d0f5a91acbb582b88452e2b393d789b99803f42eadd60af1ac31e19bc60e5fad58ae4bbd320cb', -1, -1, 0, '');
 INSERT INTO zapyflow.workspaces VALUES (1814991667200027649, 'acme', 'Acme', 'owner@customer.test', 'pt-BR', 'acme
 acme
-owner@customer.test', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066d441a568e6bdfd3fec2f66538427240a9569a0edb544e1a5c0fd61402f323119745aabd1c42cc723788cd23d6dad36755c83b0d3d7eb184ffdfc3e4115e25ee69a0c55351', -1, -1, 0, '');
+owner@customer.test', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066ddbf3607133051b52409347026ad654e7163999ff2d9e44e40e0b723ac7088baafa53a317d38fa3ab5f7566a2dff45d956c00b91274bab7e00e30cbf548213f403459574b', -1, -1, 0, '');
 
 
 --

@@ -28,14 +28,14 @@ ALTER TABLE zapyflow.recoveries
 CREATE INDEX recoveries_by_bulk ON zapyflow.recoveries (bulk_key) WHERE bulk_key <> 0;
 
 -- This speaks of the excerpt, in which the detail of a redirect or a transform_error is sealed too.
--- It and url_hash fit where the row would have padding.
+-- It fits where the row would have padding.
 ALTER TABLE zapyflow.attempts ADD COLUMN sealed smallint NOT NULL DEFAULT 0;
 
 -- An attempt names its URL by a hash, which is 0 if none was kept. The text is the endpoint's, or one of these.
-ALTER TABLE zapyflow.attempts ADD COLUMN url_hash integer NOT NULL DEFAULT 0;
+ALTER TABLE zapyflow.attempts ADD COLUMN url_hash bigint NOT NULL DEFAULT 0;
 CREATE TABLE zapyflow.former_urls (
     endpoint_key bigint NOT NULL,
-    url_hash     integer NOT NULL,
+    url_hash     bigint NOT NULL,
     url          text NOT NULL,
     PRIMARY KEY (endpoint_key, url_hash)
 );
