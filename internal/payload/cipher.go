@@ -56,8 +56,9 @@ func (r row) String() string {
 
 // DataKey is an unwrapped key, for one goroutine. The zero value seals nothing.
 type DataKey struct {
-	wrapped domain.WrappedKey
-	mac     hash.Hash
+	wrapped  domain.WrappedKey
+	mac      hash.Hash
+	onlyZstd bool
 }
 
 // sum is the HMAC of the parts, each after its length.
@@ -72,13 +73,16 @@ func (k DataKey) sum(use purpose, parts ...[]byte) []byte {
 	return k.mac.Sum(scratch[:0])
 }
 
-type rowCipher struct{ aead cipher.AEAD }
+type rowCipher struct {
+	aead     cipher.AEAD
+	onlyZstd bool
+}
 
 func (k DataKey) cipherFor(r row) rowCipher {
 	// Neither call fails on a key of 32 bytes.
 	block, _ := aes.NewCipher(k.sum(r.table, []byte(r.name)))
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
-	return rowCipher{aead}
+	return rowCipher{aead, k.onlyZstd}
 }
 
 func (c rowCipher) seal(f field, plain []byte) []byte {
@@ -90,7 +94,7 @@ func (c rowCipher) seal(f field, plain []byte) []byte {
 		compressed := buffers.Get().(*bytes.Buffer)
 		defer buffers.Put(compressed)
 		compressed.Reset()
-		if used := compress(compressed, plain); compressed.Len() < len(plain) {
+		if used := compress(compressed, plain, c.onlyZstd); compressed.Len() < len(plain) {
 			form, plain = used, compressed.Bytes()
 		}
 	}

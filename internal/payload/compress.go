@@ -51,8 +51,8 @@ var (
 )
 
 // compress writes to an empty buffer, which cannot fail.
-func compress(out *bytes.Buffer, plain []byte) format {
-	if len(plain) >= minDeflatedBytes && len(plain) <= maxDeflatedBytes {
+func compress(out *bytes.Buffer, plain []byte, onlyZstd bool) format {
+	if !onlyZstd && len(plain) >= minDeflatedBytes && len(plain) <= maxDeflatedBytes {
 		deflater := deflaters.Get().(*flate.Writer)
 		defer deflaters.Put(deflater)
 		deflater.Reset(out)

@@ -29,6 +29,9 @@ const (
 // Keys seals and opens for one node, and is safe for concurrent use. It keeps no workspace's data key: that comes
 // wrapped with each row that is read, so none outlives its workspace here.
 type Keys struct {
+	// OnlyZstd gives up the tighter, slower compression of middling bodies. It is to be set before any use.
+	OnlyZstd bool
+
 	ring *keyring.Keyring
 	// tags hashes the tags of all workspaces, since a search spans them.
 	tags []byte
@@ -90,7 +93,7 @@ func (k *Keys) Unwrap(wrapped domain.WrappedKey) (DataKey, error) {
 	if err != nil {
 		return DataKey{}, k.report(fmt.Errorf("%w (workspace key %d: %w)", domain.ErrDataKey, wrapped.Owner, err))
 	}
-	return DataKey{wrapped: wrapped, mac: hmac.New(sha256.New, secret)}, nil
+	return DataKey{wrapped: wrapped, mac: hmac.New(sha256.New, secret), onlyZstd: k.OnlyZstd}, nil
 }
 
 // errDestroyed is not reported: it ends what was under way as a workspace was deleted.

@@ -104,6 +104,8 @@ func Open(ctx context.Context, db sqldb.DB, options Options) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the database: %w", err), db.Close())
 	}
+	// On PostgreSQL a byte is also sent, logged and replicated, and the node's processor is not the database's.
+	s.Payloads.OnlyZstd = !s.IsRemote()
 	s.makeBulkViews()
 	return s, nil
 }
