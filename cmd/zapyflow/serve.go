@@ -25,6 +25,10 @@ func (c *serveCommand) Run(ctx context.Context, term console) error {
 	options := server.Options{
 		Config: c.Serve, Version: currentVersion(), Getenv: os.Getenv, Stdout: term.out, Logs: term.err,
 	}
+	started := make(chan struct{})
+	if os.Getenv("GOGC") == "" {
+		go heap.Tune(ctx, started)
+	}
 	running, err := server.Start(ctx, options)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -33,9 +37,7 @@ func (c *serveCommand) Run(ctx context.Context, term console) error {
 		}
 		return err
 	}
-	if os.Getenv("GOGC") == "" {
-		heap.Tune(ctx)
-	}
+	close(started)
 	<-ctx.Done()
 	return running.Stop()
 }

@@ -18,16 +18,22 @@ const (
 	busyRoom = 32 << 20
 	// The upper bound limits what a sudden rise of the live heap can cost before the next look.
 	leastPercent, mostPercent = 30, 400
+	idlePercent               = 15
 )
 
-// Tune returns when ctx ends. It is for the whole process.
-func Tune(ctx context.Context) {
+// Tune keeps the heap of the whole process small until started is closed, since what a start leaves scattered
+// cannot be given back. Then it follows the load. It returns when ctx ends.
+func Tune(ctx context.Context, started <-chan struct{}) {
 	samples := []metrics.Sample{
 		{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"},
 	}
-	present := leastPercent
+	present := idlePercent
 	defer debug.SetGCPercent(debug.SetGCPercent(present))
-	debug.FreeOSMemory() // what the start left behind
+	select {
+	case <-started:
+	case <-ctx.Done():
+	}
+	debug.FreeOSMemory()
 	metrics.Read(samples)
 
 	looks := time.NewTicker(lookInterval)
@@ -43,7 +49,7 @@ func Tune(ctx context.Context) {
 		if samples[0].Value.Uint64()-allocatedBefore > busyBytes {
 			busyUntil = time.Now().Add(busyFor)
 		}
-		wanted := leastPercent
+		wanted := idlePercent
 		if time.Now().Before(busyUntil) {
 			wanted = busyPercent(samples[1].Value.Uint64(), samples[2].Value.Uint64())
 		}
