@@ -201,13 +201,18 @@ func (p *proxy) requestTunnel(conn net.Conn, to string) (status int, err error) 
 	if err := request.Write(conn); err != nil {
 		return 0, err
 	}
-	// The buffer can be dropped: in HTTP and TLS alike the receiver waits for us to speak.
-	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, maxProxyAnswerBytes)), request)
+	answer := byteByByte{io.LimitReader(conn, maxProxyAnswerBytes)}
+	response, err := http.ReadResponse(bufio.NewReader(answer), request)
 	if err != nil {
 		return 0, err
 	}
 	return response.StatusCode, nil
 }
+
+// byteByByte keeps a buffer from reading past the proxy's answer, into the greeting of a server that speaks first.
+type byteByByte struct{ from io.Reader }
+
+func (r byteByByte) Read(p []byte) (int, error) { return r.from.Read(p[:min(len(p), 1)]) }
 
 func (p *proxy) authorization() string {
 	password, _ := p.URL.User.Password()
