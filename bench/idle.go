@@ -15,11 +15,11 @@ func measureIdle(m *measurement) {
 		return
 	}
 	defer os.RemoveAll(folder)
-	built := m.binary
-	m.binary = filepath.Join(folder, "zapyflow")
-	m.ok(exec.Command("install", built, m.binary).Run())
+	installed := filepath.Join(folder, "zapyflow")
+	m.ok(exec.Command("install", m.binary, installed).Run())
+	m.binary = installed
 	for range m.runs {
-		in := m.start()
+		in := m.startWith(instanceOptions{noReceiver: true})
 		time.Sleep(m.scaledTime(3 * time.Second))
 		m.record(figure{name: "Memory, idle", unit: mebibytes, must: atMost(45)}, m.memory(in, resident))
 		m.stop(in)

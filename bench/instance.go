@@ -28,6 +28,8 @@ type instance struct {
 type instanceOptions struct {
 	// delayingProxy allows setDatabaseDelay on PostgreSQL.
 	delayingProxy bool
+	// noReceiver leaves out the flags that let zapyflow reach the receiver.
+	noReceiver bool
 	// args are further flags for serve.
 	args []string
 }
@@ -44,6 +46,9 @@ func (m *measurement) startWith(options instanceOptions) *instance {
 		"--dns-server=" + m.hosts.dns.Addr(),
 		"--ca-file=" + m.hosts.ca.File(),
 	}}
+	if options.noReceiver {
+		o.Args = nil
+	}
 	o.Args = append(o.Args, options.args...)
 	if m.Logs {
 		o.Logs = m.progress
