@@ -48,8 +48,7 @@ func (p *Publisher) mayHaveDeadRows(s *cachedSnapshot) bool {
 	return oldest.KeepsDeadRows() && (!hasCountedAll || s.outboxRows.Load() >= manyRows)
 }
 
-// lookIntoOutbox comes first: it must see what its own group is about to take, and what others have taken must
-// have its positions by the time that the endpoints are locked.
+// lookIntoOutbox comes before anything is taken or locked, so what it does not find has its positions already.
 func (t *publishTx) lookIntoOutbox(group []*submission) {
 	workspaces := map[string]bool{}
 	for _, sub := range group {

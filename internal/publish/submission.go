@@ -90,7 +90,9 @@ func (s *submission) kind() commitKind {
 	switch {
 	case s.isLarge():
 		return commitBulk
-	case s.fromOutbox() || !s.snapshot.isSettled() || slices.ContainsFunc(s.plan.Routes, s.mustLock):
+	case s.fromOutbox():
+		return commitOutbox
+	case !s.snapshot.isSettled() || slices.ContainsFunc(s.plan.Routes, s.mustLock):
 		return commitLocking
 	}
 	return commitQuick

@@ -17,6 +17,8 @@ const (
 	commitQuick commitKind = iota
 	// commitLocking is a few rows, written after taking locks or asking the database something.
 	commitLocking
+	// commitOutbox is a few rows from the outbox, which have waited for a poll already.
+	commitOutbox
 	// commitBulk is over smallRows.
 	commitBulk
 	commitKinds

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
+
+	"github.com/zapyflow/zapyflow/internal/store/sqldb"
 )
 
 // TransactionLook is how often a node looks for the oldest transaction.
@@ -15,35 +18,36 @@ type OldestTransaction struct {
 	store *Store
 
 	mu sync.Mutex
-	// id is empty if there was none at the latest look.
-	id            string
-	since, seenAt time.Time
+	// firstSeen holds the oldest few by their ids, so that the next in age is known when one ends.
+	firstSeen map[string]time.Time
+	age       time.Duration
 }
 
-// oldestTransaction leaves out autovacuum, which has no user, and what nothing has been written after.
+// oldestTransactions leaves out autovacuum, which has no user, and what nothing has been written after.
 // A transaction in another database counts only once it has written.
-const oldestTransaction = `SELECT id::text FROM (
+const oldestTransactions = `SELECT id::text FROM (
 		SELECT backend_xid FROM pg_stat_activity
-		UNION ALL SELECT backend_xmin FROM pg_stat_activity
+		UNION SELECT backend_xmin FROM pg_stat_activity
 			WHERE usesysid IS NOT NULL AND coalesce(datname, current_database()) = current_database()
-		UNION ALL SELECT xmin FROM pg_replication_slots
-		UNION ALL SELECT transaction FROM pg_prepared_xacts) AS held (id)
-	WHERE age(id) > 0 ORDER BY age(id) DESC LIMIT 1`
+		UNION SELECT xmin FROM pg_replication_slots
+		UNION SELECT transaction FROM pg_prepared_xacts) AS held (id)
+	WHERE age(id) > 0 ORDER BY age(id) DESC LIMIT 8`
 
 // Look is for PostgreSQL only.
 func (o *OldestTransaction) Look(ctx context.Context) error {
-	id, err := Get(ctx, o.store.Read, "looking for old transactions", func(q *Session) (id string, _ error) {
-		q.Get(oldestTransaction).Scan(&id)
-		return id, nil
+	ids, err := Get(ctx, o.store.Read, "looking for old transactions", func(q *Session) ([]string, error) {
+		return sqldb.Column[string](q, oldestTransactions), nil
 	})
 	if err != nil {
 		return err
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.seenAt = o.store.Now()
-	if id != o.id || id == "" {
-		o.id, o.since = id, o.seenAt
+	now, before := o.store.Now(), o.firstSeen
+	o.firstSeen, o.age = map[string]time.Time{}, 0
+	for _, id := range ids {
+		o.firstSeen[id] = cmp.Or(before[id], now)
+		o.age = max(o.age, now.Sub(o.firstSeen[id]))
 	}
 	return nil
 }
@@ -52,7 +56,7 @@ func (o *OldestTransaction) Look(ctx context.Context) error {
 func (o *OldestTransaction) Age() time.Duration {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.seenAt.Sub(o.since)
+	return o.age
 }
 
 // KeepsDeadRows reports whether it has lasted long enough for them to pile up.
