@@ -6,6 +6,7 @@ import (
 	netmail "net/mail"
 	"net/url"
 	"strings"
+	"sync"
 
 	gomail "github.com/wneessen/go-mail"
 
@@ -16,7 +17,9 @@ import (
 var (
 	//go:embed notice.html
 	layoutSource string
-	layout       = template.Must(template.New("notice").Parse(layoutSource))
+	layout       = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("notice").Parse(layoutSource))
+	})
 )
 
 // letter is a notice in words, from which both the text and the HTML part are made.
@@ -100,5 +103,5 @@ func (m *Mailer) compose(notice domain.Notice, owner *netmail.Address) (*gomail.
 	if err := m.look.embedLogo(message); err != nil {
 		return nil, err
 	}
-	return message, message.AddAlternativeHTMLTemplate(layout, letter)
+	return message, message.AddAlternativeHTMLTemplate(layout(), letter)
 }

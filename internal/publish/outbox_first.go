@@ -20,7 +20,7 @@ var errOutboxFirst = errors.New("the outbox goes first")
 const (
 	// outboxLook is how many of a workspace's events the commit looks at.
 	outboxLook = 32
-	// outboxMemory is how long a workspace drains its outbox before each such publish, after one was sent back.
+	// outboxMemory is how long a workspace drains its outbox before each such publish, after one would have overtaken.
 	outboxMemory = 10 * time.Second
 )
 
@@ -62,17 +62,22 @@ func (t *publishTx) lookIntoOutbox(group []*submission) {
 // sendBackBehindOutbox returns the submissions that may go on.
 func (t *publishTx) sendBackBehindOutbox(group []*submission) []*submission {
 	return slices.DeleteFunc(group, func(sub *submission) bool {
-		if sub.looksIntoOutbox && sub.mayOvertake(t.inOutbox[sub.workspace]) {
+		if !sub.looksIntoOutbox {
+			return false
+		}
+		names := t.inOutbox[sub.workspace]
+		if sub.wouldOvertake(names) {
 			sub.err = errOutboxFirst
 			sub.snapshot.drainsFirstUntil.Store(time.Now().Add(outboxMemory).Unix())
+		} else if mayHoldMore := len(names) == outboxLook; mayHoldMore {
+			sub.err = errOutboxFirst
 		}
 		return sub.err != nil
 	})
 }
 
-// mayOvertake takes the names that a look into the outbox found.
-func (s *submission) mayOvertake(names []string) bool {
-	return len(names) == outboxLook || slices.ContainsFunc(s.plan.Routes, func(to route.Route) bool {
+func (s *submission) wouldOvertake(names []string) bool {
+	return slices.ContainsFunc(s.plan.Routes, func(to route.Route) bool {
 		return to.Endpoint.Ordered && slices.ContainsFunc(names, to.Endpoint.Wants)
 	})
 }
