@@ -29,7 +29,7 @@ func TestWhatIsCompressedIsSealedToo(t *testing.T) {
 		event := sample()
 		event.Body = bytes.Repeat([]byte(`{"customer_id":"private"},`), size)[:size]
 		var compressed bytes.Buffer
-		compress(&compressed, event.Body)
+		compress(&compressed, event.Body, false)
 		stored := f.asRead(f.acme, event)
 		if got := format(stored.Stored.Body[0]); got != want {
 			t.Fatalf("%d bytes took format %d, want %d", size, got, want)
@@ -51,5 +51,22 @@ func TestDictionaryNeverChanges(t *testing.T) {
 	const want = "e08175f94ee30722f23e273d78763d36194da334458ebe70e9530e2a17e04b58"
 	if got := fmt.Sprintf("%x", sha256.Sum256(dictionary())); got != want {
 		t.Fatalf("its SHA-256 is %s; give a new dictionary a new format", got)
+	}
+}
+
+func TestKeysThatKeepToZstdStillOpenWhatWasDeflated(t *testing.T) {
+	f := newFixture(t)
+	text := bytes.Repeat([]byte(`{"id":1},`), 400)
+	deflated := f.acme.SealShaped(7, text)
+	f.OnlyZstd = true
+	key, err := f.Unwrap(f.acme.wrapped)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, stored := range map[format]StoredBytes{formatDeflate: deflated, formatZstd: key.SealShaped(7, text)} {
+		got, err := f.OpenShaped(key.wrapped, 7, stored)
+		if format(stored.Bytes[0]) != want || err != nil || !bytes.Equal(got, text) {
+			t.Errorf("format %d was stored as %d, and came back as %d bytes: %v", want, stored.Bytes[0], len(got), err)
+		}
 	}
 }
