@@ -50,7 +50,7 @@ func (l *Leaser) Claim(ctx context.Context, claims []*Claim, fits FitsFunc) erro
 			// The clock is read under the locks, so a lane's leases end in the order in which they were taken.
 			func() { state = settings.ReadState(tx) },
 		)
-		t := claimTx{Leaser: l, tx: tx, state: state, startedAt: now, lanes: make(map[domain.Key]*laneClaim, len(claims))}
+		t := claimTx{Leaser: l, tx: tx, state: state, startedAt: now, lanes: map[domain.Key]*laneClaim{}}
 		for _, claim := range claims {
 			*claim = Claim{
 				Lane: claim.Lane, Room: claim.Room, Puller: claim.Puller, PlannedBatchSize: claim.PlannedBatchSize,
