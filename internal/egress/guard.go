@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 )
@@ -70,11 +71,14 @@ func (g *Guard) Check(ctx context.Context, raw string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, domain.DefaultAttemptTimeout)
 	defer cancel()
 	_, err = g.resolve(ctx, to)
-	if failed, ok := errors.AsType[*failure](err); ok {
+	// Only a process that stood still gets here so late, and its look-up says nothing of the name.
+	deadline, _ := ctx.Deadline()
+	wasFrozen := errors.Is(err, errNoDNSAnswer) && time.Since(deadline) > time.Second
+	if failed, ok := errors.AsType[*failure](err); ok && !wasFrozen {
 		refusal := refuse(domain.CodeURLUnresolvable, "has a host name that does not resolve: %s", failed.detail)
 		return to.String(), fmt.Errorf("%w: %w", refusal, err)
 	}
-	if IsShortage(err) {
+	if IsShortage(err) || wasFrozen {
 		return "", domain.Errorf(domain.KindUnavailable, domain.CodeUnavailable,
 			"the URL cannot be checked just now; try again")
 	}

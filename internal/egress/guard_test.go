@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/testkit/dnstest"
@@ -200,4 +202,24 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("%q gives the request target %q", raw, line)
 		}
 	})
+}
+
+func TestALookUpThatSpansAFreezeSaysNothingOfTheName(t *testing.T) {
+	for lateBy, want := range map[time.Duration]domain.Code{
+		0: domain.CodeURLUnresolvable, 5 * time.Second: domain.CodeUnavailable,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			guard := NewGuard(Policy{})
+			guard.resolver.lookup = func(ctx context.Context, network, _ string) ([]netip.Addr, error) {
+				if <-ctx.Done(); network == "ip" {
+					time.Sleep(lateBy)
+				}
+				return nil, ctx.Err()
+			}
+			_, err := guard.Check(t.Context(), "https://hooks.example.com/")
+			if refusal, ok := errors.AsType[*domain.Error](err); !ok || refusal.Code != want {
+				t.Errorf("%s past the deadline: got %v, want %s", lateBy, err, want)
+			}
+		})
+	}
 }

@@ -911,16 +911,16 @@ CREATE TABLE zapyflow.workspaces (
 -- Data for Name: activity; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200007169, 1814991667200001025, 0, 1, 470);
+INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200007169, 1814991667200001025, 0, 1, 835);
 INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200009217, 1814991667200001025, 0, 1, 0);
-INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200029697, 1814991667200027649, 1, 1, 892);
+INSERT INTO zapyflow.activity VALUES (1772452800000000, 1814991667200031745, 1814991667200026625, 1, 1, 868);
 
 
 --
 -- Data for Name: activity_totals; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1363);
+INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1704);
 
 
 --
@@ -939,10 +939,10 @@ INSERT INTO zapyflow.activity_totals VALUES (1772452800000000, 1, 3, 1363);
 -- Data for Name: attempts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.attempts VALUES (1814991667200013313, 1772452800000000, 0, 1, 0, 'transform_error', '', '\x0105482b6755c1a03fab9ce0402202ac508e5e9ecce12aae5716931e0d62c29cbcff497ab219ea17c40b7ff3cb93a1027944cffc89b8df68ecf2ffee819da81fd84b5c2bf6b67d691ccdb394678ed1b78cd208963b2a2337f71edb13190db3004d96c29b323cc2570383a1', 1, 2909423830346139971, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200014337, 1772452800000000, 470, 1, 500, 'server_error', '', '\x01ef6b88078f3c6e411017657a841c079e3a3f519566489363a023481942d5f0f7ce5a1e423486d857c6f58dfa0241c14b34ed3b0d', 1, 2909423830346139971, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200036865, 1772452800000000, 518, 1, 200, 'success', '', '\x', 0, 2603038649060568081, 0);
-INSERT INTO zapyflow.attempts VALUES (1814991667200044033, 1772452800000000, 374, 1, 500, 'server_error', '', '\x', 0, 2603038649060568081, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200013313, 1772452800000000, 0, 1, 0, 'transform_error', '', '\x01c9a511acebc3028125acfb247172358540116792047b973e80cb2bd74fca4ff1638e3ead057b98c3185d43d01d7c6f7a6842110954cbf28c24d7257e273e5a08fbfb96c0a408c33ef9d96a42b189f1f93f519ba57da0add7ed0afdacd9bb731428f459a505d51a6796ca', 1, 9217870449132001857, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200014337, 1772452800000000, 835, 1, 500, 'server_error', '', '\x014ed42545c30121adab80c9bd6722d333b0d221552ca7885b3816408053edef074445885c50d0df72a34327704f223932517f27d3', 1, 9217870449132001857, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200041985, 1772452800000000, 481, 1, 200, 'success', '', '\x', 0, 9010451969025166577, 0);
+INSERT INTO zapyflow.attempts VALUES (1814991667200046081, 1772452800000000, 387, 1, 500, 'server_error', '', '\x', 0, 9010451969025166577, 0);
 
 
 --
@@ -950,23 +950,23 @@ INSERT INTO zapyflow.attempts VALUES (1814991667200044033, 1772452800000000, 374
 --
 
 INSERT INTO zapyflow.audit_log VALUES (1814991667200002049, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200001025, 'sealed', 'workspace', 'sealed', '[{"field":"locale","to":"en"},{"field":"sending","to":"on"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200008193, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"url","to":"http://hooks.customer.test:46275"},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200010241, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'failing', '[{"field":"url","to":"http://hooks.customer.test:46275"},{"field":"filter","withheld":true},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200008193, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"url","to":"http://hooks.customer.test:43129"},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200010241, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200001025, 'sealed', 'endpoint', 'failing', '[{"field":"url","to":"http://hooks.customer.test:43129"},{"field":"filter","withheld":true},{"field":"transform","withheld":true},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
 INSERT INTO zapyflow.audit_log VALUES (1814991667200018433, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.updated', 1814991667200001025, 'sealed', 'endpoint', 'shaped', '[{"field":"transform","withheld":true}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200023553, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'body.read', 0, '', 'rejected_event', '', '');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200028673, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200027649, 'acme', 'workspace', 'acme', '[{"field":"name","to":"Acme"},{"field":"owner_email","to":"owner@customer.test"},{"field":"locale","to":"pt-BR"},{"field":"sending","to":"on"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200030721, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"url","to":"http://hooks.customer.test:43667"},{"field":"ordered","to":"true"},{"field":"secrets","withheld":true},{"field":"headers","to":"X-Tenant"},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200032769, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"url","to":"http://hooks.customer.test:43667"},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200033793, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.disabled', 1814991667200027649, 'acme', 'endpoint', 'retired', '[{"field":"status","from":"enabled","to":"disabled"}]');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200046081, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'dispatch.paused', 0, '', 'installation', '', '');
-INSERT INTO zapyflow.audit_log VALUES (1814991667200051201, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'secret.rotated', 1814991667200027649, 'acme', 'endpoint', 'orders', '[{"field":"secrets","withheld":true}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200025601, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'body.read', 0, '', 'rejected_event', '', '');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200027649, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'workspace.created', 1814991667200026625, 'acme', 'workspace', 'acme', '[{"field":"name","to":"Acme"},{"field":"owner_email","to":"owner@customer.test"},{"field":"locale","to":"pt-BR"},{"field":"sending","to":"on"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200032769, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200026625, 'acme', 'endpoint', 'orders', '[{"field":"url","to":"http://hooks.customer.test:43675"},{"field":"ordered","to":"true"},{"field":"secrets","withheld":true},{"field":"headers","to":"X-Tenant"},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200034817, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.created', 1814991667200026625, 'acme', 'endpoint', 'retired', '[{"field":"url","to":"http://hooks.customer.test:43675"},{"field":"secrets","withheld":true},{"field":"status","to":"enabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200035841, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'endpoint.disabled', 1814991667200026625, 'acme', 'endpoint', 'retired', '[{"field":"status","from":"enabled","to":"disabled"}]');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200048129, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'dispatch.paused', 0, '', 'installation', '', '');
+INSERT INTO zapyflow.audit_log VALUES (1814991667200057345, 'key', 'flag_ceb035fa151d', '--api-key', '--api-key', 'secret.rotated', 1814991667200026625, 'acme', 'endpoint', 'orders', '[{"field":"secrets","withheld":true}]');
 
 
 --
 -- Data for Name: broadcasts; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.created', '', 2816, 1, 1814991667200001025, 1814991667200001025, 1, 0, 1772452800000000, '\x', '\x', '\x', '\x53c37fe32ac17967c3125deeb4a72413');
+INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.created', '', 2845, 1, 1814991667200001025, 1814991667200001025, 1, 0, 1772452800000000, '\x', '\x', '\x', '\xa079ecc0bce7db001545cbbdc8a3e0ba');
 
 
 --
@@ -981,22 +981,22 @@ INSERT INTO zapyflow.broadcasts VALUES (1814991667200004097, 'to-all', 'order.cr
 
 INSERT INTO zapyflow.deliveries VALUES (1814991667200013313, 1814991667200012289, 1814991667200009217, 1814991667200012289, 1772452800000000, 1, 2, 1);
 INSERT INTO zapyflow.deliveries VALUES (1814991667200014337, 1814991667200012289, 1814991667200007169, 1814991667200012289, 1772452800000000, 1, 0, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200037889, 1814991667200035841, 1814991667200031745, 1814991667200035841, 1772452800000037, 0, 3, 1);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200036865, 1814991667200035841, 1814991667200029697, 1814991667200035841, 1772452800000000, 1, 1, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200045057, 1814991667200043009, 1814991667200031745, 1814991667200043009, 1772452800000044, 0, 3, 1);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200044033, 1814991667200043009, 1814991667200029697, 1814991667200043009, 1772452800000000, 1, 0, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200049153, 1814991667200048129, 1814991667200029697, 1814991667200048129, 1772452800000048, 0, 0, 0);
-INSERT INTO zapyflow.deliveries VALUES (1814991667200050177, 1814991667200048129, 1814991667200031745, 1814991667200048129, 1772452800000049, 0, 3, 1);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200043009, 1814991667200040961, 1814991667200033793, 1814991667200040961, 1772452800000042, 0, 3, 1);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200041985, 1814991667200040961, 1814991667200031745, 1814991667200040961, 1772452800000000, 1, 1, 0);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200047105, 1814991667200045057, 1814991667200033793, 1814991667200045057, 1772452800000046, 0, 3, 1);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200046081, 1814991667200045057, 1814991667200031745, 1814991667200045057, 1772452800000000, 1, 0, 0);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200055297, 1814991667200054273, 1814991667200031745, 1814991667200054273, 1772452800000054, 0, 0, 0);
+INSERT INTO zapyflow.deliveries VALUES (1814991667200056321, 1814991667200054273, 1814991667200033793, 1814991667200054273, 1772452800000055, 0, 3, 1);
 
 
 --
 -- Data for Name: endpoints; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.endpoints VALUES (1814991667200007169, 1814991667200001025, 'shaped', 'http://hooks.customer.test:46275/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d4c3b582b3c91c5d89efc20337403fdc06ae1b8563ae9978b2f1f61066b2c6e1690d17d05c27da998f07c08e38990830d14b9b55915b7fba7f2ec760f159365ebc6ea395b5315842fea2cdf672f1452333a662d8d6518aeeb7bd9c0193759a57054b033d1781a9abd', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '"changed since"', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200029697, 1814991667200027649, 'orders', 'http://hooks.customer.test:43667/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d2e944fad2cb158cb236cb97c15fd1817f4675473994b537705cb1d626285901d2e1695ed531091ffe6e019997cc202c42567fb6c5913969c0821c5179b0d0f0e1523643e6810845822d188b40195b35f940fc7530f0d84718ac78872ae9cc7cc3a0928b52cdbf98a69e286a70656ad142fd382647fafa88f427c1b5a96b30a736f7f69c201cbd926b714bd9c0be9c8510db4635c1212d760731af9880bcfb3d6167e7a7a33b12d863c60bb063285b2b3bff951f4b536fafd14d30c95366f4b74cf6f76fd35f4d7ee833e33ebd4b8952ed0db7af6', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200031745, 1814991667200027649, 'retired', 'http://hooks.customer.test:43667/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200048129, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066df8bb35fadba22e19549447b1d53def7c13fd0a363c755587264c748dd90bc69cd714df16ef5d18c49564531f1ce60b7af1b37f33820f33f2de6b50bf0f41f6e76bb9658bb07731c8c93988b887f8959f7310373779460eb1757b8f39212504205c9d11c118c8df7e', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
-INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025, 'failing', 'http://hooks.customer.test:46275/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066d08b12cb478bafb0ce312c472d82aa8e09c165d02bbc79126c8af3d68efa5c9eb48cccffcdfb79d71ca4d4b939e6d547f00dc7fa4472764d78972b4647b58973587df2a9037cd3850e06a86a35cd772b72cbd1ffadc86e0ab9229d1ed653dd9c6274ae32ba95ea662', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, 'timestamp(body.text) > timestamp(0)', 'timestamp(body.text) > timestamp(0)', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200007169, 1814991667200001025, 'shaped', 'http://hooks.customer.test:43129/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066df1bfedbbc907134ed8172290fcef9bf76a29d0986583bacf7cc666a7ac5b2e601a27cbdb9305d43c0985ed3d6b9e4c57f02595432b18b03d3f67e42146da11e3a88b64f714646081e6bfd2337c1aeed77c320ef84e66bc2a02e9937c66980d051757916591a25a7c', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '"changed since"', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200031745, 1814991667200026625, 'orders', 'http://hooks.customer.test:43675/', '', '', 0, 0, 1, 0, '', 0, 0, 0, 0, 1, 1814991667200054273, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d43e3d0c5dd6a461bc99b465d2e76295c82269ca2484d70db1a71c5c1503bdfa94cd33b5fb5f7ff068b8f4253005a743c5b8be7d7b3d7c5dbcfff80cc4dfe533913a01c7db861ae9abea287183003fb9cc6773d821a83a8cf8a34c8efc46ec553d3299d7cb0e11a0e5b5352001cfaff74f3f3e9b058b8b4baf6cc6dfed85d145fa796b6839a9541db8bc3da0b8e827b73dca0ae9d291d02985990418c460d9039e6a5766017bfeab582fa3f667b39a53a3d38a3168aa09be05f699456a7276b176317d18ec3d5b6b54abb10923cec1bfb8167be43', 'unstable', 1, 1, 1772452800000000, 1772452800000000, 'server_error', 500, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025, 'failing', 'http://hooks.customer.test:43129/', '', '', 0, 0, 0, 0, '', 0, 0, 0, 0, 1, 0, 0, 1772452800000000, 0, 'ef4b066d', '\x01ef4b066ddb8c50ef3d53ef8de6f7ad59323cb9d298e7aee2ce38f48ba47b41fe4f4e1ffa0a49fadf9203b23d1f8c21d954491054144def98ad00d0b67bcd30a84c05c93a266c05c0e3e76d3a27df83b42a6fee9fce5e228922ecbe876819cd67d3f38a038a0b3836d4662664', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, 'timestamp(body.text) > timestamp(0)', 'timestamp(body.text) > timestamp(0)', '', '', 0, 0, 0, 0, '', '', 0, 0);
+INSERT INTO zapyflow.endpoints VALUES (1814991667200033793, 1814991667200026625, 'retired', 'http://hooks.customer.test:43675/', '', '', 0, 0, 0, 0, 'manual', 1772452800000000, 0, 1, 1, 1, 1814991667200054273, 0, 1772452800000001, 0, 'ef4b066d', '\x01ef4b066d7be135e737e05ac9318645f6237cebdd467a872cabc063c32538f3fe530004357a7d726f2fe4515b050500d12c37d41a9e2767385d47f16a01ef48266480e073211bf7f67611b7a557b53e6dfacf12d7852f6db8bacb9212d2bc8848cda62120cb4b621fb3e12ecb', 'idle', 0, 0, 0, 0, '', 0, 0, 0, '', 0, '', '', '', '', 0, 0, 0, 0, '', '', 0, 0);
 
 
 --
@@ -1009,8 +1009,8 @@ INSERT INTO zapyflow.endpoints VALUES (1814991667200009217, 1814991667200001025,
 -- Data for Name: event_tags; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.event_tags VALUES (4832143616164063440, 1814991667200001025, 1814991667200006145);
-INSERT INTO zapyflow.event_tags VALUES (4832143616164063440, 1814991667200001025, 1814991667200012289);
+INSERT INTO zapyflow.event_tags VALUES (7429668051188696313, 1814991667200001025, 1814991667200006145);
+INSERT INTO zapyflow.event_tags VALUES (7429668051188696313, 1814991667200001025, 1814991667200012289);
 
 
 --
@@ -1023,14 +1023,14 @@ INSERT INTO zapyflow.event_tags VALUES (4832143616164063440, 1814991667200001025
 -- Data for Name: events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200001025, 2816, 'to-all', 'order.created', '', '\x03997c08fa1f761227e3b0e44aaee8874552c98df5d822ea448ddee324fe4e1dd3936df0082a899b255085cb6ca76ed5bacb1cfa2fab2a36e289bf2ce18dbf929ff226cbc4560c8697d2cec5954474e9088d2afb149942b0cb19b37f13c3dbe51d9cbd7aaa4b987cc059e1d20228a178128efa5b0fd53e210e25fa5f53cdfd297087465ae284e47c1b0f99b2838ac9b3856729a653052c4630fb7e4d05a22872b4379b7cd5df765e977c53b1b1d98afa803905bd36f26f7a5c35ab1b0f1941e1e117e82c84c85a37c9a389c10ddf440bc0697692045f9538865960bf1111eef56666b3fcc903be05480b3adbb21a137cb249b1c270981fb21b3cc1d0131dee97aa34b4c906310c56b4518632905955f82f14b2684672f5114d1865cde1e9b13c9707ed52d344cb2781d41c884d3bcbe29efe3533b5a265bc098834fdc47b3bd7deb4352a34684eae7b70a2567cbc2ec699fcdd89804fd4ba9b5aab54b32768dce1f3eaeab8fe81d631a17fe0f5b84577673b74cea1c576e3eb30685281fd33c5e0c82f70543721cf024fc181953c237d97fd467c469d34e094c5b0a7b4aa15639035ca4e70a36cdcf5e8dede43ffe4956a150711321959a568807c13588bc9960f51bdb626180f79704b74d346cb3ef312d926a8faef3156d6bbdf361a9d7f92e430d1d4a4650269b914363319c0d5ce0d421e75ab902508d230dbf7b6d15e56aa2a478172dcc6d4eb4cc4ecbe099733c9e241a5bbeae0dd64c5893d87cc83887c6bb8a9b5b44816d7504d78a8df77b1fc4cd87db8aaf77d5409c17f1feb90758f3b6b77ffff7e9634db582646b0a431', '\x0169ccdd8ef76001fde9cc33bd9926b53ccb1b924e6a7d1c998c02fe8e7746f302f74ef3c94c8be6a195690d', '\x430f3904612168d0', '\x01eb5e529c9ec83069626453b3617d76f572934d7f5012c898b3a9e7470c0fcbe6c9dfd02f79', '\x', '\x', '\xb970374fd4039d722807d69dbeecf049', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200012289, 1814991667200001025, 2816, 'retrying', 'order.created', '', '\x03c96677dc480750abc5b959af60486e8492e2fb9f2f23000dab3c630f945b49ca936a6efa600ee936491754edc19e8c885c479e7285ac1d3790785abb09f971d67df7cbb1253bd71cabfb3a76c4c5e76d1a5b251281814d32e39ba2247e3ab27b0f82db14cf534e97e7a64be67c25eb7aecfc94ef234d8e604d6d67745d0856d05839e5ff19be01bf15f0633f721be77e9535f311a109118b44c1c6a7a4ab1ae0aa37dec81e3b24900b8c53a4880b8a0d637037ee0684f4ce9087d62dec8fe1b53bef86f0e828aaeecad99bad78de94e2426df7d56d7444165239ee65201c9e92efec06f62f51c118e6402bd79bec4622ec649512d090c72e549dfcbb204ddb39d45d88d88745b0465a15acba23daf050705f614b1218455baf51b7740eb202f9fb5e7588720d18f375909932e4170507f63492e3bfdc2de0346d5f2727cec5eef83b97f8069aeba6b7a39733f3f2e3c928637d6d58ae2db67e75fe8654772fdb3bbb2d12371dba779776de59b7b7badc3e1f8308c4f3e06efd9b9f776399c237228c86c2ade8ed257d8c5db9a3937d0ad86e3e460837a84408c34fcb18d4604e7702497c5061800652f70342b9f5f55bb86a260dfa6c51ce05781c02245dd725bda5e373bb64803750b7a7d7624ed322f7022206d3177b956fdf30502a96f9bef58118544b853666bb2ff5672e2665f7d769092dcedc23361d5cb4e1bfb9fad1554ccfb2740f8f406c6f505e5170f7337d125cf5b6b9245ea5000af3272c775e4ace3ccf6c33a3547c41457da2575b9a40d8624b4549abdbfe61e65ee01e6e0267af911b355a19824144269a21dd6b', '\x011583083c94dec6f012e388f5e2288c73f48096abe36fbceda67af2db2b4d4953539e2b8e14e4d2323ab05e', '\x430f3904612168d0', '\x01ef45e9a3b1366f5de74fc9eeed09ead1c3e60d172af952ab1a263615c03fd7d4a76c14bd20', '\x', '\x016f32745791e4d9c045ee010759ff87ddd1b486aa2965e4f1ffd254319a1204d08b3d9c8095a4ec8f13e5a5e9d6059ac88e5325b3159c79216faf613dc4cd4e80772951ddf8344f3fa5b355bf1e6e05cee9bbb4bdbbc085507d1ab87c25471b8d63dd33b61f20f454f4203ceb6346de36e3deef1da3', '\x322621695499a57b68d2677c55b6ea57', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200017409, 1814991667200000001, 206, 'evt_34r2akgsr0y02', 'delivery.failed', '', '\x0172c917afb5b91fafc25cc6429b22f9c7cf0ba39cb0b50195b185cc5ceb5db2135849ab95a6f37defb3d1fcc4e9e70e197897c6bdd32f57813f9bd821c6c997b9e2d0b73100da2fbac455ffbee7a6ecb1d57d2e518824a8ed631b544f412f5cc4c3a922cd2e6572a45218769a177e01cd6924d2816ba55249538fbe014cdae5e0aefdff0aa2415a1234bfc89b47d00ac94907af600978118d95948c3ca87e9b1d0867b5148696e6382a02d1f37293764e7251249af8e7eff76424eefec1cd158fa5dad460153a411c528eab964a74737a48674e9686b2085f39705e18479f66117776103c4e28d56489d2', '\x', '\x', '\x', '\x', '\x', '\xde5f0bc62bf01cc5b310cd9fa1c286d4', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200026625, 1814991667200000001, 113, 'evt_34r2akgsr1g02', 'event.rejected', '', '\x018c881e3eef16cb3c2991b3b11b670387bf4466a0412082e5624c995592af2d0de538aceb4441dfdb2cfa065ce59de417a095e4a297e8610a06d6838fd9e9a0ef31ab652b891992060d255ad355eba9656c119768e8109b693142e96b9b597254412ec34e8329867cf4b2bfc6ccea4c2adbe792ee37bfa03df3454cd07a581140e636b8057a8d3beb27890b8c22', '\x', '\x', '\x', '\x', '\x', '\xa5052f7254f067001ccdad12ebe549ef', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200035841, 1814991667200027649, 59, 'done', 'order.created', 'ord_1', '\x01833266b867db8fc847edc64cc284d63ccf0edbc710825243544c8f5a796534ee8d8260af41d22ac266ed160fd446f34695e2b4b88f6f2542c30ae28c88e641fef149286d73c5014e3530b61f902ca0a5efb3fec2e66d71', '\x', '\x', '\x', '\x', '\x', '\x6015fe5c644c26957941e3b5f6489a13', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200040961, 1814991667200000001, 124, 'evt_34r2akgsr2c02', 'endpoint.disabled', '', '\x012220b84be19565bd25ef4310438381d9cdd2dfd8975c838caf66e19a347e1b43f4fd7996e6fb4c18c6dd57dd1c4a6a5dcd21e09a1c4cd6cd8ef9e2ac7d3ced04ccbc169e2df393bdd7f6314811ae76703fc244c89ef6303a5f7f480b41302ec86af2a7308a3b46ac964833d5740bc969c20ca578d6673c9cccaad6708428580c84a28f7db49409b7e0268405e5f46790d7aa549597e13dd8', '\x', '\x', '\x', '\x', '\x', '\xe891d810894e37f7b7b1e17da4909f18', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200043009, 1814991667200027649, 59, 'retrying', 'order.created', 'ord_1', '\x0176615405d04cef35549b9402823e1e24f6bb94256b7f1875be2fa19708b95cfd425bed5f6d59f078fad9609e6ede3813527164ce22c9f4816276ce1c87516681d6ebe9ca7609fa62e8695e836a1d75abd55d6c57226c3a', '\x', '\x', '\x', '\x', '\x', '\xa6abb90a6ab19a15ad0a46d51e74e2ac', 0);
-INSERT INTO zapyflow.events VALUES (1814991667200048129, 1814991667200027649, 59, 'waiting', 'order.created', 'ord_1', '\x01adefd373cbc6a19a8681817b406ec4bced0385e08d983bd5779dc51886d9c6c03bbcee7496e55dc04662e6f6e828ed2634dca3668cc708993c4f5edf6bdb9c72d76d47dbf13658f6e9109d0e3b9c7884d06dad6e602400', '\x', '\x', '\x', '\x', '\x', '\xbf2586a5c4f3b70edcaad8cdd00e94e4', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200006145, 1814991667200001025, 2845, 'to-all', 'order.created', '', '\x03e249fab2e0c5358e9c49014e4c508b4d6c86ba001efc12f55b83d1ceececf496d9bd67c86bc0e15c027e5ecb07d9187f3068b42d4bfb3bd954422a95319cc41c3efd946907ea42ddf43730e7dab1fe2ae9cab01952dee780e0767e37d44afd76efc81440ced39ed2680a2670bc1ec3047804a19b25b729659238e2f829a9bc8bb981b386fb7e11dc32df380a32a0dea5e57cded8c387e3f0f2029113b549c45570e9076dcdd39f4daff7a914dcfcf93cc232811da9a7814cd54152caeeaca0cb70a8885ba06c314362152a929493a3861f9ea5c3ffedd917a58320f60f39270ea212569668248f325bbef0b290142874e3a77ac7ad46e14f000b38a5c30ec627436e74e325ee1ea31775f7f4fab953849cf02bca5810a203c206f320338b1a07c57b26b1ed621651d15ec1bc404e8f12bb61118a16dde4d76ebddc0835b2e9e32764fc74a83ce9ec976851113f78b24bc541f0603796b5ebf40ce792e0a3d2b031d09275c3e1866370d499af4c46e2e6548e8c6073f0f70f3f6e66857332dfe614e9dc7ec6b1b046ceb2b80617dec97761c8b03ade9881a6e738da835395d4cafb89c2e84d0192393f6d0f9660153ca5c284cd8168e264a4be973c92cd86f8b5318683b432b58ddb2f909af0f5d648880dfe981aa7f5729206bfbab29f9f81f589de4828ef3e8c9a3c84d0663d35bed620f36b9d15ffab9b7cdb169a01606bb971baa1f5bd473edd63aabd8d87fa3516c4b69325a20ba09896b37afe3a99fa27f80eef4bb403a48bc6be9f27b0fa463ea61a7880be179266d71967248f4eb18f13aced0a9cec5c1260999ea2cb4734d83a1b64', '\x015df6007e94ee8ca765986d6ce33002d2f3c0a71e4fdd85ed66f57cc376b601190783246758be2a8c3e7f5f', '\x671b7bba7e2bc4f9', '\x0173e424b5fa84d89f88e6b6663b0884aa24e7cd73e6f7ec8dcf7af437bb1162c69984105baa', '\x', '\x', '\x7f1fb54a07a67bbf698b25e8b743cb0a', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200012289, 1814991667200001025, 2845, 'retrying', 'order.created', '', '\x03bc38bf091492389411741b41fba9b7b25121b757a9cd131dafc81f6dbd31c04454b5b0d65d82bc404dff2d999e0dede9505e47e8343c6b59f5ea49f7a14b1703d64759cd21b9c130eb97d3e8f94b86f7da84907e8f84d32730c0ea237be506bb4f6a2fc9e51281be6d2ee760737f0b266063a2a6751fa3b4785f32a4cb1e97282cf7baa81551c84c012c3b4de6896767d21c9bc4892aa374537970910804555f92137e41900ded02199924187fbbcdbc54f6f6968de39900086eb2a2a58e4a48ca70f5812eb71bb1c9e6743c17e33d616cc8d23a0f1e3dc65eea05253edd6c66ea6374709b6ab4e763766e7eaf777d9fb859ed6fe1f645bed63988a70851525657fe36773b357bf9eda036244c89d852ab1e4d9a0aa668c9bdbe4f026be1383bd5a1664bff081208cd1e06df785687c6e15f6993949b6ad9648b68acd07b64efa95513274774544e5981e067f61e6b9f8e8af18f827bf6b41e916469279290f6f9e5f91d93d6af744d56674add62b3b776945a4bd774980c91eb9e61c431dbf2f8e2970e520d0604b882ed4bbbb4ee01acc567d642b70a1b64ce27d07d5a0e9863d8f1b165855ae71e13747c7b54318e222622f0408ee40e84784c8ec59d838b50dccafc786d8aee1f423bf1ec40c84b0c524bb262aaee3d06464097fdfaa2920a1e1c9105366f2c9eca6bf1f4f535a105cc814b3c35376604c5fe5bad917f9181d1cf739c56f6df795b319889ddbb932be65dae452ba8a67c95a0e76dfa3c549a13a9663d37ee321415cb57527b9ad574ab04869b16d969c873af5f7641e3d0cfefd018bcad4138466881b3f71805b1587d18', '\x01a14f14ce7e49ba58d96e58c6ee79fc2eb1b244b8c19a1e09d883dad172d6104cda90bc7e45d64ef681b8f8', '\x671b7bba7e2bc4f9', '\x01432af690fdcb746ee580a8ca070681e5595e8a9f852ae744a55bddc16465db64eaf6bc8a07', '\x', '\x01395daa4575a7a71c26b2f932f628421bf20aa90597a8bfac24563d1ea4ff415cf126f3c6c65834348444f1ddb47a3d8db2a5567ef1bcad18e450122f721ad42dac85a71529fbb2bcad7b4d0d5289567fb8c573b8217e25445139866e9488bcb757909b4e76f9831ed67a920b0f1855653bf4ba61d3', '\xf7e0416764e17141733e97da53194304', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200017409, 1814991667200000001, 206, 'evt_34r2akgsr0y02', 'delivery.failed', '', '\x01fe162a35cd357505df4a33be4fd98ae5455e4465bf263819fbcda738ea5fedee04ae731c5659bcd89095dd6792d3b28edcc19cc965436f0bfdf74b73da25bd324fda82e79eb1f6b5cffd07e999649f96b5557046c57db25ef3f1b6d4913219a4c263290d499e1b1e9e82bb121552c2228059dcfe43849bd48eadb26e079c15906d118c125b01183e4aeff27510a0e2ddbe52f7f73f293b61dbc3fcc63991057911f07d9e98faef3bb3c6ac89061820cbd9f3ffa74fc153e407626e3ac1a8a3112d61bca164485fcdcdc7325b1c28968dd2d6c3208a559ea126785e0beaa58ec4cea9090371d971e87f7e', '\x', '\x', '\x', '\x', '\x', '\x58728e9d6645dc9fa6f0d41b34131620', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200030721, 1814991667200000001, 113, 'evt_34r2akgsr1r02', 'event.rejected', '', '\x01fc057482ad7e635c28dde38369e74eddad96fd3896f647fe9b2f1a6eac1ce4046e83cf340fdb903189f000f478171c2f7b473c4e28ba7c95c2230fdb6f4ee17fe3f0787f9471112165aace9afd495a7ca37bc09ce96087c8305c7f53497f9b1695809a2d0127e8dfaf92841ed930c418f96187ef521d2cd59a507f6d1868e6abfad41316b363f0a8bd31fb3ca6', '\x', '\x', '\x', '\x', '\x', '\x83cca74417dbcfe0360e34a26dfab52d', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200039937, 1814991667200000001, 124, 'evt_34r2akgsr2a02', 'endpoint.disabled', '', '\x01b1f25f9cc9bbaf42f078a4ea8ebcbd34f9a436011c117352db5aab920590417e7627257b46ea2d9fc062b46a3230fdc5efe049ae7586a1076cb5bddf0663bf2051f36eb9b0abd6d87e52c3b48cc01d60672c5f3807db4fe3fb5086af0bedfbe39aba2b818f7489cc2a048ce4a42f3da6b803371ccbdede3d54cd222df1eb20d7f12bccb4fb595682af11e095615e3c431dc92f37b7efdf5c', '\x', '\x', '\x', '\x', '\x', '\xd65134defc6b04bcb2c8c4e5aed11815', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200040961, 1814991667200026625, 59, 'done', 'order.created', 'ord_1', '\x017412e6558f4a4171fbb098e9c9b6dc0784599ac296366a165da918358852a9be031e5fe49cdd0f9393534b7b437b2095e4e95a0853bf0ef3ab52d27104b391378e2b22341824169f47dbfb24d1ea3cbb9a76a1e7be9ac4', '\x', '\x', '\x', '\x', '\x', '\x288e62768d3d5b7a846b20bb1bc8ea23', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200045057, 1814991667200026625, 59, 'retrying', 'order.created', 'ord_1', '\x011946e5ad6a7fe81393c376a546afd7aec31ca9851453b2d02033377a8b16bd7785b21f2ce0a90222971e703ca3300002e65b520dfc728513545d9f5eea8bb117337ac39c26e69db29348dc1e609a679d8c2a4039e2f16c', '\x', '\x', '\x', '\x', '\x', '\xbf46786a93d7e891f07feacb10503a02', 0);
+INSERT INTO zapyflow.events VALUES (1814991667200054273, 1814991667200026625, 59, 'waiting', 'order.created', 'ord_1', '\x018a724b30f9c459e0fc034aa64cc197989be1d855759ee8c56c5fba617cc358ec30df2ed926f1dc7773207712f5ad0e077e840381ea6c70c6c4582ea445520e7350829dbcbf437cddfac41e4f0c4dca4bb7fcf73a0508de', '\x', '\x', '\x', '\x', '\x', '\xc0812f56585714b1f035f2552e03094e', 0);
 
 
 --
@@ -1114,9 +1114,9 @@ INSERT INTO zapyflow.migrations VALUES (23, 23);
 -- Data for Name: queue; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.queue VALUES (1814991667200014337, 1814991667200007169, 1814991667200012289, 1772452835485487, 0, 0, 1814991667200012289, 2816, 1, 0, '', 29, 0);
-INSERT INTO zapyflow.queue VALUES (1814991667200044033, 1814991667200029697, 1814991667200043009, 1772452831010902, 0, 0, 1814991667200043009, 59, 1, 0, '#ord_1', -1, 0);
-INSERT INTO zapyflow.queue VALUES (1814991667200049153, 1814991667200029697, 1814991667200048129, 1772452800000048, 0, 0, 1814991667200048129, 59, 0, 2, '#ord_1', -1, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200014337, 1814991667200007169, 1814991667200012289, 1772452832373923, 0, 0, 1814991667200012289, 2845, 1, 0, '', 29, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200046081, 1814991667200031745, 1814991667200045057, 1772452830245823, 0, 0, 1814991667200045057, 59, 1, 0, '#ord_1', -1, 0);
+INSERT INTO zapyflow.queue VALUES (1814991667200055297, 1814991667200031745, 1814991667200054273, 1772452800000054, 0, 0, 1814991667200054273, 59, 0, 2, '#ord_1', -1, 0);
 
 
 --
@@ -1129,7 +1129,7 @@ INSERT INTO zapyflow.queue VALUES (1814991667200049153, 1814991667200029697, 181
 -- Data for Name: rejected_events; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.rejected_events VALUES (1814991667200022529, 'sealed', 'retrying', 'e', '', 'id_conflict', '\x018fc42b38af76e9970d4b50a41a0edbf29a0d51eb7fd33f9e030af2deb4686002923940', '\x', '\x', '\x53b52c84325ff24c656765f1b2436fe2', 1814991667200001025, 7, '', '');
+INSERT INTO zapyflow.rejected_events VALUES (1814991667200024577, 'sealed', 'retrying', 'e', '', 'id_conflict', '\x01f2aee0a823459aa441b0b00e868798be559ad4a2231e394504a634568745b36b93e844', '\x', '\x', '\x75a0edc5d2844f628a12ea6209fa2c7b', 1814991667200001025, 7, '', '');
 
 
 --
@@ -1148,11 +1148,11 @@ INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200006145, 18149916
 INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200014337, 1814991667200012289);
 INSERT INTO zapyflow.runs VALUES ('!failed', 1814991667200013313, 1814991667200013313);
 INSERT INTO zapyflow.runs VALUES ('delivery.failed', 1814991667200017409, 1814991667200017409);
-INSERT INTO zapyflow.runs VALUES ('event.rejected', 1814991667200026625, 1814991667200026625);
-INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200038913, 1814991667200035841);
-INSERT INTO zapyflow.runs VALUES ('endpoint.disabled', 1814991667200040961, 1814991667200040961);
-INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200047105, 1814991667200043009);
-INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200052225, 1814991667200048129);
+INSERT INTO zapyflow.runs VALUES ('event.rejected', 1814991667200030721, 1814991667200030721);
+INSERT INTO zapyflow.runs VALUES ('endpoint.disabled', 1814991667200039937, 1814991667200039937);
+INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200045057, 1814991667200040961);
+INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200049153, 1814991667200046081);
+INSERT INTO zapyflow.runs VALUES ('order.created', 1814991667200059393, 1814991667200054273);
 
 
 --
@@ -1166,7 +1166,7 @@ INSERT INTO zapyflow.sealing VALUES (1, 'done', 0, 0, 0, 0);
 -- Data for Name: shaped_bodies; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x01251573af4fa4d74535a362d44a903131cbc4686eddcf54bda741026dfbeaa2a73c0830e6e1be26a4d8815fbfe3f68abbd0f192c391354d5e66', 1);
+INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x0169454531fafed26fafddafbba7e3cce706ba9bf22bcc54364880505dac522fdf4e29b8cde299dbbcf64bd3637ec00d1559ece271f009819e93', 1);
 
 
 --
@@ -1185,7 +1185,7 @@ INSERT INTO zapyflow.shaped_bodies VALUES (1814991667200014337, 29, '', '\x01251
 -- Data for Name: state; Type: TABLE DATA; Schema: zapyflow; Owner: -
 --
 
-INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b066d69bbecbf5a6a950fce050b3bf78a111d2c3a078c47b3415e61be07145e4bc018cc7d3b7a34527f930dda2c7d691667a987167201256ae64a252524953fb048e38913e1a771074dd5417d3c0a4aded7bcb3530de14ee2ed47670a7bd88555031abb5d7dce553469a27af13722b47975f62671f16e4d', 'X-ZapyFlow', 0, 0, 15000000);
+INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b066dc5b12e673343800d934e56a5181d15cea7df151d58fe4d85af26c3d3c1a28fecf678bc26e29d2fc0e3f80dd8870c833ccda8b4991848445b2bf304537a965e76cc55a34095fbf7afc35e6deac6c2a373757a473b374283fa784159d4153c329f78c9c4cee203fd962673a5d0114602ceca71124b97', 'X-ZapyFlow', 0, 0, 15000000);
 
 
 --
@@ -1193,8 +1193,8 @@ INSERT INTO zapyflow.state VALUES (1, 1, 1, 1048576, 'ef4b066d', 1, 0, '\x01ef4b
 --
 
 INSERT INTO zapyflow.workspace_versions VALUES (1814991667200000001, 1);
-INSERT INTO zapyflow.workspace_versions VALUES (1814991667200001025, 1798713683696747);
-INSERT INTO zapyflow.workspace_versions VALUES (1814991667200027649, 1798713683832466);
+INSERT INTO zapyflow.workspace_versions VALUES (1814991667200001025, 1798716282690287);
+INSERT INTO zapyflow.workspace_versions VALUES (1814991667200026625, 1798716282831032);
 
 
 --
@@ -1203,13 +1203,13 @@ INSERT INTO zapyflow.workspace_versions VALUES (1814991667200027649, 17987136838
 
 INSERT INTO zapyflow.workspaces VALUES (1814991667200000001, '_operator', 'Operator', '', 'en', '_operator
 operator
-', 0, 0, '', '', 0, 0, 'ef4b066d', '\x01ef4b066d69f6fa2d1123896052808fc813186adf9a65af38c093020d83ff5de7508364a24ba1620e99149b6d1b82f0235bf396b5972d33b3841edd676eff80e7ab76c826856fb2ba', -1, -1, 0, '');
+', 0, 0, '', '', 0, 0, 'ef4b066d', '\x01ef4b066dc5bf5dae35853b9b38f97aadea891ec98106fbecc5c03effa421a7b80367fca4381e2560d78d33b31a87453dcfa09c103ba8a56acdd5c4647e3bc5c8ac8ac660f252219e', -1, -1, 0, '');
 INSERT INTO zapyflow.workspaces VALUES (1814991667200001025, 'sealed', '', '', 'en', 'sealed
 
-', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066de5be55b48cab1b9cfbc1ed21ce197233e1678d0bf26e8107c073a7c1df2d0f5a91acbb582b88452e2b393d789b99803f42eadd60af1ac31e19bc60e5fad58ae4bbd320cb', -1, -1, 0, '');
-INSERT INTO zapyflow.workspaces VALUES (1814991667200027649, 'acme', 'Acme', 'owner@customer.test', 'pt-BR', 'acme
+', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066d7fb7f81961cd4024853a1b9cb09956ced91bf73e1477f67cdfcce01161431a8e65d5927314a29b5c01e0e8c45dce21924513933343381eafb8435cba96e3494f6dae8cd4', -1, -1, 0, '');
+INSERT INTO zapyflow.workspaces VALUES (1814991667200026625, 'acme', 'Acme', 'owner@customer.test', 'pt-BR', 'acme
 acme
-owner@customer.test', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066ddbf3607133051b52409347026ad654e7163999ff2d9e44e40e0b723ac7088baafa53a317d38fa3ab5f7566a2dff45d956c00b91274bab7e00e30cbf548213f403459574b', -1, -1, 0, '');
+owner@customer.test', 0, 0, '', 'on', 0, 0, 'ef4b066d', '\x01ef4b066d05ed311453eb5460e8ea99a7a2027973b398c096b9dd525f0d1dce1192430381970ee43ea595f83a011258019eb9410a857336440081e195a378615d0ea41d9e258e2861', -1, -1, 0, '');
 
 
 --
