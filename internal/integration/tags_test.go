@@ -10,6 +10,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/keyring"
+	"github.com/zapyflow/zapyflow/internal/testkit/need"
 	"github.com/zapyflow/zapyflow/internal/testkit/pgtest"
 )
 
@@ -60,6 +61,7 @@ func TestTagsFindEventsUntilTheyAreDeleted(t *testing.T) {
 }
 
 func TestTagsAndHeadersOutlastRekeyingAndACopy(t *testing.T) {
+	need.Time(t)
 	on(t, func(n *node) {
 		lane := n.put("main", plain)
 		n.ok(n.tryPublishing(tagged("a", "ana")))
