@@ -8,7 +8,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/testkit/client"
 )
 
-// measureBatchedDeliveries publishes in bulk on both sides, so that sending is what sets the pace.
+// measureBatchedDeliveries also sends a backlog, since publishing costs both sides alike and more than batches do.
 func measureBatchedDeliveries(m *measurement) {
 	in := m.start()
 	single := m.createEndpoints(in.Client, endpointSet{name: "single", origin: m.hosts.origin})
@@ -17,8 +17,11 @@ func measureBatchedDeliveries(m *measurement) {
 		batch: &client.Batch{MaxEvents: 100, MaxWaitMS: 100},
 	})
 	events := m.scaled(4 * standardDeliveries)
-	f := figure{name: "Delivered over HTTPS, 100 events in each request", baseline: "one in each", must: atLeast(2)}
-	m.compareRates(f, bulk(batched, events), bulk(single, events))
+	subject, baseline := bulk(batched, events), bulk(single, events)
+	const name = "100 events in each HTTPS request, "
+	m.compareRates(figure{name: name + "while they are published", baseline: "one in each"}, subject, baseline)
+	subject.asBacklog, baseline.asBacklog = true, true
+	m.compareRates(figure{name: name + "from a backlog", baseline: "one in each", must: atLeast(2)}, subject, baseline)
 }
 
 // readBatch finds the events by their stamps. Like readEvent it parses no JSON, which would take the sender's cores.

@@ -38,6 +38,8 @@ type load struct {
 	database *pgxpool.Pool
 	// nodes, if set, are the URLs that the publishers are spread over.
 	nodes []string
+	// asBacklog stores every event while sending is paused. The rate then counts from the end of the pause.
+	asBacklog bool
 }
 
 func (l load) deliveries() int { return l.events * l.to.fanOut }
@@ -89,6 +91,9 @@ func (m *measurement) apply(l load) (o outcome) {
 	arrivals := newArrivalLog(l)
 	m.receiver.arrivalLogs.Store(m.loads, arrivals)
 
+	if l.asBacklog && m.ok(nil) {
+		m.ok(l.to.sender.Pause())
+	}
 	offered := make(chan int, l.events/l.batch+1)
 	var running sync.WaitGroup
 	for _, p := range publishers {
@@ -111,11 +116,16 @@ func (m *measurement) apply(l load) (o outcome) {
 		return o
 	}
 
+	var pausedFor time.Duration
+	if l.asBacklog && m.ok(nil) {
+		pausedFor = time.Since(arrivals.start)
+		m.ok(l.to.sender.Unpause())
+	}
 	arrivals.expected = events * l.to.fanOut
 	m.await(arrivals)
 	m.arrivalLogs = append(m.arrivalLogs, arrivals)
 	o.latencies, o.elapsed = arrivals.latencies()
-	o.rate = float64(len(o.latencies)) / o.elapsed.Seconds()
+	o.rate = float64(len(o.latencies)) / (o.elapsed - pausedFor).Seconds()
 	return o
 }
 

@@ -16,6 +16,9 @@ const (
 	busyFor   = 10 * time.Second
 	// busyRoom is the garbage that a busy node may hold, however little is live.
 	busyRoom = 32 << 20
+	// Until the heap comes to cheapHeap, each byte to scan earns roomPerScanned of garbage, and beyond it one.
+	cheapHeap      = 192 << 20
+	roomPerScanned = 4
 	// The upper bound limits what a sudden rise of the live heap can cost before the next look.
 	leastPercent, mostPercent = 30, 400
 	idlePercent               = 15
@@ -64,6 +67,7 @@ func Tune(ctx context.Context, started <-chan struct{}) {
 // busyPercent gives room in step with what a collection costs, which is what it must scan. Bodies hold no pointers.
 func busyPercent(live, scanned uint64) int {
 	const step = 10
-	percent := 100 * max(busyRoom, scanned) / max(live, 1)
+	ample := min(roomPerScanned*scanned, cheapHeap-min(live, cheapHeap))
+	percent := 100 * max(busyRoom, scanned, ample) / max(live, 1)
 	return int(min(max(percent/step*step, leastPercent), mostPercent))
 }

@@ -9,7 +9,9 @@ func TestRoomForGarbageFollowsWhatACollectionCosts(t *testing.T) {
 		want          int
 	}{
 		"before the first collection": {0, 0, mostPercent},
-		"small events":                {16, 12, 200},
+		"small events":                {16, 6, 200},
+		"thousands of connections":    {80, 20, 100},
+		"those, near the bound":       {128, 40, 50},
 		"large bodies":                {200, 20, leastPercent},
 		"many endpoints":              {200, 180, 90},
 	} {
