@@ -17,6 +17,10 @@ const (
 	drainChunks = 16
 	// listRows is many chunks' worth, since each listing may have to read past all the rows deleted so far.
 	listRows = 10 * schema.ChunkRows
+	// Up to shortBacklog events go in chunks that are small publishes. As bulk they would wait their turn among all
+	// large work, while more gathered behind them, and a workspace that had once fallen behind would stay there.
+	shortBacklog                    = 256
+	smallChunkRows, smallChunkBytes = 16, 256 << 10
 )
 
 // outbox feeds the group commit with what was committed through SQL, each workspace's events in their order.
@@ -138,13 +142,20 @@ func (o *outbox) listChunks(
 	rows, err := store.Get(ctx, o.store.Read, "listing the outbox", func(q *store.Session) ([]queue.OutboxRow, error) {
 		return queue.ListOutbox(q, []queue.OutboxRange{wanted}, 0), nil
 	})
-	more = len(rows) == wanted.Limit
+	return chunksOf(rows), len(rows) == wanted.Limit, err
+}
+
+func chunksOf(rows []queue.OutboxRow) (chunks [][]queue.OutboxRow) {
+	most, bytes := schema.ChunkRows, drainBytes
+	if len(rows) <= shortBacklog {
+		most, bytes = smallChunkRows, smallChunkBytes
+	}
 	for len(rows) > 0 {
-		chunk := rowsWithin(rows[:min(len(rows), schema.ChunkRows)], drainBytes)
+		chunk := rowsWithin(rows[:min(len(rows), most)], bytes)
 		chunks = append(chunks, chunk)
 		rows = rows[len(chunk):]
 	}
-	return chunks, more, err
+	return chunks
 }
 
 func (o *outbox) drainChunk(ctx context.Context, listed []queue.OutboxRow) (count int, err error) {
@@ -170,13 +181,17 @@ func rowsWithin(rows []queue.OutboxRow, bytes int) []queue.OutboxRow {
 	return rows[:count]
 }
 
-// submit takes rows of one workspace.
 func (o *outbox) submit(ctx context.Context, rows []queue.OutboxRow) error {
+	_, err := o.publisher.submit(ctx, requestOf(rows))
+	return err
+}
+
+// requestOf takes rows of one workspace.
+func requestOf(rows []queue.OutboxRow) request {
 	r := request{workspace: rows[0].WorkspaceID}
 	for _, row := range rows {
 		r.events = append(r.events, row.Event)
 		r.outboxKeys = append(r.outboxKeys, row.Key)
 	}
-	_, err := o.publisher.submit(ctx, r)
-	return err
+	return r
 }
