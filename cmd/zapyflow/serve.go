@@ -7,6 +7,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/config"
 	"github.com/zapyflow/zapyflow/internal/heap"
 	"github.com/zapyflow/zapyflow/internal/server"
+	"github.com/zapyflow/zapyflow/internal/threads"
 )
 
 type serveCommand struct{ config.Serve }
@@ -28,6 +29,9 @@ func (c *serveCommand) Run(ctx context.Context, term console) error {
 	started := make(chan struct{})
 	if os.Getenv("GOGC") == "" {
 		go heap.Tune(ctx, started)
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		go threads.Tune(ctx)
 	}
 	running, err := server.Start(ctx, options)
 	if err != nil {

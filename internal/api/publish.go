@@ -79,6 +79,7 @@ func (a *api) publish(c *call, limit bodyLimit, store func(c *call, body []byte)
 
 // decodeOne reads a single event, whose id may be in a header.
 func (a *api) decodeOne(c *call, body []byte) (domain.Publication, error) {
+	defer a.service.TakeTurn(c.workspace, len(body))()
 	publication, err := decodePublication(body)
 	if err == nil {
 		publication.ID, err = idempotentID(c.r.Header, publication.ID)
@@ -99,8 +100,13 @@ func (a *api) storeOne(c *call, body []byte) ([]byte, error) {
 	return appendReceipt(make([]byte, 0, receiptBytes), events[0]), nil
 }
 
+func (a *api) decodeMany(c *call, body []byte) ([]domain.Publication, error) {
+	defer a.service.TakeTurn(c.workspace, len(body))()
+	return decodeBatch(body)
+}
+
 func (a *api) storeBatch(c *call, body []byte) ([]byte, error) {
-	batch, err := decodeBatch(body)
+	batch, err := a.decodeMany(c, body)
 	if err != nil {
 		return nil, err
 	}

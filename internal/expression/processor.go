@@ -3,7 +3,6 @@ package expression
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
@@ -45,12 +44,12 @@ type compiled struct {
 	problem *domain.ExpressionError
 }
 
-// NewProcessor gives expressions half of the cores. Of the least, two turns, one workspace can take only one.
+// NewProcessor gives expressions half of the cores.
 // While presence has seen other workspaces, long turns are followed by a rest.
 func NewProcessor(presence *fair.Presence) *Processor {
 	programs, _ := lru.New[programKey, compiled](cachedPrograms) // it refuses only a size below 1
 	return &Processor{
-		turns:    fair.NewPool(max(2, runtime.GOMAXPROCS(0)/2)),
+		turns:    fair.NewProcessorTurns(),
 		memory:   fair.NewPool(parsedBytes),
 		programs: programs,
 		presence: presence,
@@ -98,7 +97,7 @@ func (p *Processor) inTurn(ctx context.Context, workspace string, work func()) e
 
 func (p *Processor) endTurn(workspace string, startedAt time.Time) {
 	if took := time.Since(startedAt); took >= longTurn && p.presence.AnyoneBut(workspace, startedAt) {
-		time.AfterFunc(min(took, maxRest), func() { p.turns.GiveBack(workspace, 1) })
+		time.AfterFunc(min(p.presence.Stretch(took), maxRest), func() { p.turns.GiveBack(workspace, 1) })
 	} else {
 		p.turns.GiveBack(workspace, 1)
 	}

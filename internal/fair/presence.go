@@ -17,6 +17,10 @@ type Presence struct {
 	latest, previous sighting
 	// flooding holds when each workspace last published more than anyone could send at once.
 	flooding map[string]time.Time
+	commits  commitTimes
+
+	makeTurns sync.Once
+	turns     *Pool
 }
 
 type sighting struct {

@@ -112,6 +112,9 @@ func (p *Publisher) commitInTurn(ctx context.Context, kind commitKind) {
 		startedAt := time.Now()
 		// A transaction that was cut short might still commit, and leave leases behind.
 		p.commit(context.WithoutCancel(ctx), data, group)
+		if kind == commitQuick {
+			p.store.Presence.NoteSmallCommit(time.Since(startedAt))
+		}
 		givesWay := kind == commitBulk && p.store.Presence.AnyoneBut(group[0].workspace, startedAt)
 		for _, sub := range group {
 			close(sub.answered)
@@ -120,7 +123,7 @@ func (p *Publisher) commitInTurn(ctx context.Context, kind commitKind) {
 		if givesWay {
 			// Holding back the next answer slows the publishers, whose batches cost time to read as well.
 			rows = sharedGroupRows
-			periodic.Pause(ctx, min(time.Since(startedAt), maxRest), nil)
+			periodic.Pause(ctx, min(p.store.Presence.Stretch(time.Since(startedAt)), maxRest), nil)
 		}
 	}
 }

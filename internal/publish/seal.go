@@ -16,6 +16,7 @@ func (p *Publisher) seal(sub *submission) (err error) {
 	} else if sub.dataKey, err = p.store.Payloads.Unwrap(sub.snapshot.DataKey); err != nil {
 		return err
 	}
+	defer p.store.Presence.TakeTurn(sub.workspace, sub.bodyBytes)()
 	sub.ids = make([]string, len(sub.events))
 	for i := range sub.events {
 		if sub.fromOutbox() && (sub.snapshot == nil || p.rejects() && sub.violations[i] != nil) {

@@ -48,7 +48,7 @@ type submission struct {
 	// looksIntoOutbox leaves it to the commit to see that no event published through SQL is overtaken.
 	looksIntoOutbox bool
 	// rows is about how much there is to write for it, deliveries included.
-	rows, deliveries int
+	rows, deliveries, bodyBytes int
 	// taken says that it has left its waitingLine, whose lock guards this.
 	taken bool
 
@@ -65,6 +65,7 @@ func newSubmission(r request, snapshot *cachedSnapshot, plan route.Plan) *submis
 		for name, value := range r.events[i].Headers {
 			bytes += len(name) + len(value)
 		}
+		sub.bodyBytes += r.events[i].Size
 		sub.rows += 1 + len(r.events[i].Tags) + bytes/bytesPerRow
 	}
 	for _, to := range plan.Routes {

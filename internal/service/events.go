@@ -29,6 +29,26 @@ func (s *Service) Publish(
 		return nil, domain.Errorf(domain.KindTooLarge, domain.CodeTooLarge,
 			"a batch may hold at most %d events", domain.MaxBatchEvents)
 	}
+	events, err := s.newEvents(by, workspace, publications)
+	if err != nil {
+		return nil, err
+	}
+	return s.publisher.Publish(ctx, workspace, events)
+}
+
+// TakeTurn waits for the workspace's turn at the processor, for work on that many bytes that waits for nothing.
+func (s *Service) TakeTurn(workspace string, bytes int) (end func()) {
+	return s.store.Presence.TakeTurn(workspace, bytes)
+}
+
+func (s *Service) newEvents(
+	by auth.Principal, workspace string, publications []domain.Publication,
+) ([]domain.Event, error) {
+	bytes := 0
+	for _, publication := range publications {
+		bytes += len(publication.Data) + len(publication.Payload)
+	}
+	defer s.TakeTurn(workspace, bytes)()
 	events := make([]domain.Event, len(publications))
 	for i, publication := range publications {
 		var err error
@@ -39,7 +59,7 @@ func (s *Service) Publish(
 			return nil, domain.AtIndex(err, i)
 		}
 	}
-	return s.publisher.Publish(ctx, workspace, events)
+	return events, nil
 }
 
 // newEvent applies the rules that hold in any workspace.

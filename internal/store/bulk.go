@@ -61,7 +61,8 @@ func (b bulkDB) inTurn(ctx context.Context, run runFunc, work func(*Session) err
 	leave := func() { <-b.places }
 	if b.presence.Anyone(startedAt) {
 		// A transaction cannot be interrupted, so small publishes get the time between two.
-		time.AfterFunc(min(time.Since(startedAt)/time.Duration(b.workPerRest), maxBulkRest), leave)
+		rest := b.presence.Stretch(time.Since(startedAt) / time.Duration(b.workPerRest))
+		time.AfterFunc(min(rest, maxBulkRest), leave)
 	} else {
 		leave()
 	}
