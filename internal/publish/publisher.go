@@ -112,7 +112,8 @@ func (p *Publisher) commitInTurn(ctx context.Context, kind commitKind) {
 		startedAt := time.Now()
 		// A transaction that was cut short might still commit, and leave leases behind.
 		p.commit(context.WithoutCancel(ctx), data, group)
-		if kind == commitQuick {
+		// On SQLite a small commit is slow because it waits for one of bulk, which a longer rest would not shorten.
+		if kind == commitQuick && p.store.IsRemote() {
 			p.store.Presence.NoteSmallCommit(time.Since(startedAt))
 		}
 		givesWay := kind == commitBulk && p.store.Presence.AnyoneBut(group[0].workspace, startedAt)
