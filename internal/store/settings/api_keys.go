@@ -26,39 +26,34 @@ func CountAPIKeys(q *sqldb.Session) (count int) {
 	return count
 }
 
-// APIKeys returns them all, newest first.
+// APIKeys returns them all, newest first. It is one statement, since a key that was revoked between two would seem
+// to exist with no workspaces.
 func APIKeys(q *sqldb.Session) (keys []domain.APIKey) {
-	for row := range q.Query(`SELECT key, hash, name, role, limited, made_by, expires_at, last_used_at
-		FROM zapyflow.api_keys ORDER BY key DESC`) {
+	workspaces := map[domain.Key][]string{}
+	for row := range q.Query(`SELECT k.key, k.hash, k.name, k.role, k.limited, k.made_by, k.expires_at, k.last_used_at,
+			(SELECT id FROM zapyflow.workspaces w WHERE w.key = kw.workspace_key AND w.deleted_at + 0 = 0)
+		FROM zapyflow.api_keys k LEFT JOIN zapyflow.api_key_workspaces kw ON kw.api_key = k.key ORDER BY k.key DESC`) {
 		var k domain.APIKey
 		var hash []byte
 		var limited bool
-		row.Scan(&k.Key, &hash, &k.Name, &k.Role, &limited, &k.MadeBy, &k.ExpiresAt, &k.LastUsedAt)
+		var workspace string
+		row.Scan(&k.Key, &hash, &k.Name, &k.Role, &limited, &k.MadeBy, &k.ExpiresAt, &k.LastUsedAt, &workspace)
 		copy(k.Hash[:], hash)
 		if !limited {
 			k.Scope = domain.AllWorkspaces()
 		}
-		keys = append(keys, k)
+		if workspaces[k.Key] == nil {
+			keys = append(keys, k)
+		}
+		workspaces[k.Key] = append(workspaces[k.Key], workspace)
 	}
-	workspaces := workspacesOfAPIKeys(q)
 	for i, k := range keys {
 		if !k.Scope.IsAll() {
+			// This leaves out the empty id, which stands for a deleted workspace or for none.
 			keys[i].Scope = domain.InWorkspaces(workspaces[k.Key]...)
 		}
 	}
 	return keys
-}
-
-func workspacesOfAPIKeys(q *sqldb.Session) map[domain.Key][]string {
-	workspaces := map[domain.Key][]string{}
-	for row := range q.Query(`SELECT k.api_key, w.id FROM zapyflow.api_key_workspaces k
-		JOIN zapyflow.workspaces w ON w.key = k.workspace_key WHERE w.deleted_at + 0 = 0`) {
-		var key domain.Key
-		var id string
-		row.Scan(&key, &id)
-		workspaces[key] = append(workspaces[key], id)
-	}
-	return workspaces
 }
 
 // HoldAPIKey reports whether a key still exists, and makes its revocation wait for this transaction.
