@@ -152,7 +152,7 @@ func TestOwnFaultsCostALaneNoStanding(t *testing.T) {
 	r.outcome = domain.Outcome{}
 	s.publish(r, 2*failuresToSuspect)
 	for _, q := range s.requests {
-		q.result.Job.Fault = errLeaseShort
+		q.result.Job.Fault = lease.ErrShort
 	}
 	s.run(retryPause + tick)
 	if sent := s.publish(r, 8); sent != 8 {

@@ -10,10 +10,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/expression"
 )
 
-var (
-	errLeaseShort = errors.New("too little of the lease was left to send")
-	errFrozen     = errors.New("this process stood still during the request")
-)
+var errFrozen = errors.New("this process stood still during the request")
 
 // Start sends jobs that room was reserved for.
 func (d *Dispatcher) Start(jobs []domain.Job) {
@@ -80,7 +77,7 @@ func (d *Dispatcher) attempt(job *domain.Job, shaped *domain.ShapedBody, started
 // send dates the messages of one request, and sends them under the job's lease.
 func (d *Dispatcher) send(job *domain.Job, messages []domain.Message, startedAt time.Time) ([]domain.Outcome, error) {
 	if !job.FitsLease(startedAt, d.AttemptTimeout) {
-		return nil, errLeaseShort
+		return nil, lease.ErrShort
 	}
 	now := d.Now()
 	for i := range messages {

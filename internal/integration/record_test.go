@@ -105,6 +105,17 @@ func TestOwnFaultCostsNoAttempt(t *testing.T) {
 	})
 }
 
+func TestJobWithTooShortALeaseIsDueAgainAtOnce(t *testing.T) {
+	everywhere(t, func(n *node) {
+		lane := n.put("main", plain)
+		n.publish("a")
+		job := n.expect(lane, "a")[0]
+		job.Fault = lease.ErrShort
+		try(n.Record(ctx, []*domain.Result{{Job: job}})).must(n)
+		equal(n, "attempt", n.expect(lane, "a")[0].Attempt, 1)
+	})
+}
+
 func TestSuccessResetsTheCounterInOrder(t *testing.T) {
 	everywhere(t, func(n *node) {
 		lane := n.put("main", plain)

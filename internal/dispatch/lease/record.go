@@ -2,6 +2,7 @@ package lease
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -17,6 +18,9 @@ import (
 
 // FaultDelay keeps a delivery that we could not send from being tried in a tight loop.
 const FaultDelay = time.Second
+
+// ErrShort is the Fault of a job whose lease was slow to commit. That has taken long enough to need no FaultDelay.
+var ErrShort = errors.New("too little of the lease was left to send")
 
 const maxDamagedDelay = time.Minute
 
@@ -167,6 +171,9 @@ func (t *recordTx) apply(result *domain.Result, texts payload.StoredAttempt, era
 		return
 	case job.IsDamaged():
 		t.setAside(job)
+		return
+	case errors.Is(job.Fault, ErrShort):
+		t.retries.WithoutAttempt(job.Delivery, job.Attempt, t.now)
 		return
 	case job.Fault != nil:
 		t.retries.WithoutAttempt(job.Delivery, job.Attempt, t.now.Add(FaultDelay))
