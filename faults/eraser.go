@@ -29,7 +29,10 @@ func (r *run) erase(ctx context.Context, person int) error {
 		return r.persist(ctx, func(api *client.Client) error { return call(api.Workspace(erasedWorkspace)) })
 	}
 	r.ledger.update(func(history.Tick) { r.ledger.Erasures = append(r.ledger.Erasures, history.Erasure{}) })
-	tag := "person:" + strconv.Itoa(person)
+	tag, began := "person:"+strconv.Itoa(person), time.Now()
+	defer r.ledger.update(func(history.Tick) {
+		r.ledger.Erasures[person].MayHaveExpired = time.Since(began) >= r.Retention
+	})
 	if err := in(func(w client.Workspace) error { return publishPerson(w, person, tag) }); err != nil {
 		return err
 	}

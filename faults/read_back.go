@@ -40,7 +40,8 @@ func (r *run) readsBack(ctx context.Context, number int, p plan) (same bool, err
 		same = same && len(tagged) == 1 && tagged[0].ID == eventID(number)
 		return err
 	})
-	if client.Status(err) == http.StatusNotFound {
+	// When the run has failed, err is the cause of that, which may be another request's 404.
+	if ctx.Err() == nil && client.Status(err) == http.StatusNotFound {
 		return false, nil
 	}
 	return same, err

@@ -74,7 +74,8 @@ func Check(h *History) Verdict {
 		c.add(Mailed, "%d disables led to %d emails", gone, h.Mails)
 	}
 	for i, erasure := range h.Erasures {
-		if erasure.Readable || !erasure.DoneAt.IsZero() && erasure.LastSignedAt.After(erasure.DoneAt) {
+		sentLater := !erasure.DoneAt.IsZero() && erasure.LastSignedAt.After(erasure.DoneAt)
+		if (erasure.Readable || sentLater) && !erasure.MayHaveExpired {
 			c.add(Erased, "erasure %d was %+v", i+1, erasure)
 		}
 	}

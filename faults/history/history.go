@@ -110,6 +110,8 @@ type Erasure struct {
 	LastSignedAt time.Time
 	// Readable is set if a body could be read once it was done.
 	Readable bool
+	// MayHaveExpired is set if retention may have freed the ids before they were published again, as new events.
+	MayHaveExpired bool
 }
 
 // Expiry follows one event of a workspace with short periods of its own, until it is deleted.
