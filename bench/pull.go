@@ -90,7 +90,10 @@ func measurePull(m *measurement) {
 	single := figure{name: "Pulled, single publishes", baseline: "pushed"}
 	m.compareRates(single, m.standard(pulled), pushed)
 	batched := figure{name: "Pulled, batches of 100", baseline: "pushed", must: atLeast(1)}
-	m.compareRates(batched, bulk(pulled, pushed.events), bulk(pushed.to, pushed.events))
+	subject, baseline := bulk(pulled, pushed.events), bulk(pushed.to, pushed.events)
+	m.compareRates(batched, subject, baseline)
+	subject.asBacklog, baseline.asBacklog = true, true
+	m.compareRates(figure{name: "Pulled, from a backlog", baseline: "pushed", must: atLeast(1)}, subject, baseline)
 }
 
 func measurePullAtOneEndpoint(m *measurement) {
