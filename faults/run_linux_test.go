@@ -22,7 +22,8 @@ func TestNothingIsLost(t *testing.T) {
 		t.Parallel()
 		t.Run("sqlite", func(t *testing.T) { underEveryFault(t, sqlite, 12) })
 		t.Run("upgrade", func(t *testing.T) {
-			chosen := settings{Database: postgres, Upgrade: true, Events: 3000, Faults: 5, Retention: 15 * time.Second}
+			// The old nodes' last events must outlast the end of the upgrade, also on a busy machine.
+			chosen := settings{Database: postgres, Upgrade: true, Events: 3000, Faults: 5, Retention: 45 * time.Second}
 			got := mustHold(t, chosen)
 			mustHave(t, map[string]bool{
 				"every node upgraded":       len(got.heals["node upgraded"]) == postgresNodes,

@@ -178,7 +178,9 @@ func TestKillingANodeLosesAndRepeatsNothing(t *testing.T) {
 		n.Kill()
 		queue.Relay.SetDown(false)
 		check(t, n.Restart())
-		expectInOrder(t, acme, count)
+		// The first node may have stored them all, so only a new message shows that the second has caught up.
+		check(t, queue.Put(numbered(numberedEvent, count, count+1)...))
+		expectInOrder(t, acme, count+1)
 		check(t, n.Terminate())
 		awaitAcknowledged(t, queue)
 	})

@@ -19,6 +19,7 @@ func TestEveryUseCaseHasARow(t *testing.T) {
 	t.Parallel()
 	known := []string{"Settings", "Now", "OpenPortal"} // these take no principal
 	known = append(known, "IdentifyPuller")
+	known = append(known, "TakeTurn") // it only waits
 	known = append(known, "Identify", "IdentifyByKeyID")
 	known = append(known, "SignInWithKey", "SignInPerson", "ResumeSignIn", "SignOut")
 	for _, row := range start(t).useCases(admin, customer{}) {
