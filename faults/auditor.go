@@ -139,6 +139,9 @@ func (a *auditor) copyRow(row logRow, asked time.Time) error {
 		return attempt.Reason != "success" && attempt.Reason != "timeout"
 	})
 	a.ledger.noteDelivery(number, seen.of, row.ID, func(d *history.Delivery, _ int, _ history.Tick) {
+		if status == history.Skipped && d.Status != status {
+			d.Unpulled = seen.of.role() == pulled && time.Since(row.CreatedAt) > a.Retention
+		}
 		d.Status, d.Attempts, d.Blamed = status, uint8(min(row.AttemptCount, 255)), d.Blamed || blamed
 		d.CreatedSecond = uint32(row.CreatedAt.Sub(a.started).Seconds())
 	})

@@ -206,6 +206,7 @@ type total struct {
 	firstArrival, firstTaken            Tick
 	// successSeconds lie between the creation of the first that succeeded and that of the last.
 	successSeconds uint32
+	unpulled       bool
 }
 
 func sumUp(event *Event, endpoint int) (all total) {
@@ -225,6 +226,7 @@ func sumUp(event *Event, endpoint int) (all total) {
 			all.failed++
 		case Skipped:
 			all.skipped++
+			all.unpulled = all.unpulled || d.Unpulled
 		}
 		all.firstArrival = earliest(all.firstArrival, d.FirstArrival)
 		all.firstTaken = earliest(all.firstTaken, d.FirstTaken)
@@ -246,7 +248,7 @@ func (c checker) ending(number int, endpoint *Endpoint, all total) {
 	case all.succeeded+all.failed > 0:
 	case all.skipped == 0:
 		c.add(Ends, "event %d to %s is not in the log", number, endpoint.Name)
-	case all.firstTaken == 0 && !c.outlastedRetention(endpoint):
+	case all.firstTaken == 0 && !all.unpulled && !c.outlastedRetention(endpoint):
 		c.add(Recovered, "event %d to %s stayed skipped", number, endpoint.Name)
 	}
 }
@@ -265,10 +267,11 @@ func (c checker) order(number int, event *Event, endpoint int, all total) {
 		all.firstArrival = all.firstTaken
 	}
 	if all.firstArrival != 0 && all.firstArrival < ahead.taken {
-		c.add(InOrder, "event %d reached %s before event %d was taken", number, c.Endpoints[endpoint].Name, ahead.event)
+		c.add(InOrder, "event %d reached %s before event %d was taken: %+v, and %+v", number,
+			c.Endpoints[endpoint].Name, ahead.event, all, sumUp(&c.Events[ahead.event], endpoint))
 	}
-	// An event that failed has let the others past, even if it was recovered later.
-	if all.failed == 0 && !event.Unaudited && all.firstTaken > ahead.taken {
+	// An event that failed or went unpulled has let the others past, even if it was recovered later.
+	if all.failed == 0 && !all.unpulled && !event.Unaudited && all.firstTaken > ahead.taken {
 		c.chains[in] = link{number, all.firstTaken}
 	}
 }

@@ -196,6 +196,13 @@ func TestWhatThePromisesAllowPasses(t *testing.T) {
 			*d = Delivery{Endpoint: 1, Status: Failed, Attempts: 1, Arrivals: 1, FirstArrival: 12, Rejected: true}
 			e.Deliveries = append(e.Deliveries, taken(1, 30))
 		},
+		"unpulled": func(_ *History, _ *Event, _, d *Delivery) {
+			*d = Delivery{Endpoint: 1, Status: Skipped, Unpulled: true}
+		},
+		"unpulled, then recovered late": func(_ *History, e *Event, _, d *Delivery) {
+			*d = Delivery{Endpoint: 1, Status: Skipped, Unpulled: true}
+			e.Deliveries = append(e.Deliveries, taken(1, 30))
+		},
 		"skipped for longer than it is kept": func(h *History, _ *Event, _, d *Delivery) {
 			*d, h.Endpoints[1].Outages = Delivery{Endpoint: 1, Status: Skipped}, []time.Duration{time.Hour}
 		},

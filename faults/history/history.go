@@ -85,6 +85,8 @@ type Delivery struct {
 	Attempts uint8
 	// Blamed is set if the log holds a failure other than a timeout. It is read only where TakesAll is set.
 	Blamed bool
+	// Unpulled is set if it was first seen skipped, at a pull endpoint, when it was older than the retention.
+	Unpulled bool
 
 	// FirstArrival is that of any request, and FirstTaken that of one answered 2xx.
 	FirstArrival, FirstTaken Tick
