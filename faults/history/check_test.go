@@ -203,6 +203,9 @@ func TestWhatThePromisesAllowPasses(t *testing.T) {
 			*d = Delivery{Endpoint: 1, Status: Skipped, Unpulled: true}
 			e.Deliveries = append(e.Deliveries, taken(1, 30))
 		},
+		"published anew after an erasure that outlasted the retention": func(h *History, _ *Event, _, _ *Delivery) {
+			h.Erasures = []Erasure{{Readable: true, MayHaveExpired: true}}
+		},
 		"skipped for longer than it is kept": func(h *History, _ *Event, _, d *Delivery) {
 			*d, h.Endpoints[1].Outages = Delivery{Endpoint: 1, Status: Skipped}, []time.Duration{time.Hour}
 		},
