@@ -24,8 +24,9 @@ func (m *measurement) startPullers(in *instance, set endpointSet) (*endpointSet,
 	set.pulled = true
 	created, p := m.createEndpoints(in.Client, set), &pullers{}
 	for endpoint, token := range created.pullTokens {
+		// The goroutine must not read the instance, which is stopped before it is waited for.
+		c := &connection{url: in.URL(), key: token}
 		p.running.Go(func() {
-			c := &connection{url: in.URL(), key: token}
 			m.ok(c.dial(m.ctx))
 			for m.ok(nil) && !p.stopping.Load() {
 				if err := m.pullOnce(c, endpoint); !p.stopping.Load() {
