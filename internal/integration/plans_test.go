@@ -110,17 +110,20 @@ func (n *node) largeReads(do func()) map[string]int {
 // Plans are kept, so those made while the tables were small must serve once they are large.
 func TestPostgresReadsFewRowsOfLargeTables(t *testing.T) {
 	need.Time(t)
-	for _, statistics := range []string{"none", "stale", "fresh"} {
+	for _, statistics := range []string{"none", "stale", "stale with new plans", "fresh"} {
 		t.Run(statistics, func(t *testing.T) {
 			on(t, func(n *node) {
 				lane, crowded := n.put("main", ordered), n.in("crowded").put("main", plain)
 				n.everyday(lane, crowded)
-				if statistics == "stale" {
+				if strings.HasPrefix(statistics, "stale") {
 					n.ok(pgtest.Exec(n.address, `VACUUM ANALYZE`))
 					n.everyday(lane, crowded)
 				}
 				if n.crowd(crowded, 15_000); statistics == "fresh" {
 					n.ok(pgtest.Exec(n.address, `ANALYZE`))
+				}
+				if statistics == "stale with new plans" {
+					n.ok(pgtest.Exec(n.address, `CREATE SCHEMA other`)) // which makes every session drop its plans
 				}
 
 				peaks := n.largeReads(func() { n.everyday(lane, crowded) })

@@ -20,11 +20,14 @@ const NodeFormat = "2"
 //
 // Every statement of ours is a short walk of an index, so the planner is left no
 // other choice: the queue can grow a thousandfold between two looks at its statistics.
+// A high cost for each row makes it pick the index that passes the fewest, even by old
+// statistics. That cost must not make it start parallel workers.
 // The timeouts take a frozen node's locks away well within a lease's grace.
 // A warning is the only sign of a commit that no standby confirmed.
 const postgresSettings = `SELECT set_config(name, value, $1) FROM (VALUES
 	('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_hashjoin', 'off'),
 	('enable_mergejoin', 'off'), ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan'),
+	('cpu_tuple_cost', '1'), ('max_parallel_workers_per_gather', '0'),
 	('idle_in_transaction_session_timeout', '4s'), ('tcp_user_timeout', '4s'),
 	('default_transaction_isolation', 'read committed'),
 	('client_min_messages', 'warning'), ('zapyflow.node_format', '` + NodeFormat + `'),
