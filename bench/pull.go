@@ -87,8 +87,7 @@ func measurePull(m *measurement) {
 	pulled, p := m.startPullers(in, endpointSet{name: "pulled"})
 	defer m.stopPullers(in, p)
 	pushed := m.standardOn(in)
-	// Here publishing sets the pace, and nearly every event costs a pull and an acknowledgement of its own.
-	single := figure{name: "Pulled, single publishes", baseline: "pushed"}
+	single := figure{name: "Pulled, single publishes", baseline: "pushed", must: atLeast(1)}
 	m.compareRates(single, m.standard(pulled), pushed)
 	batched := figure{name: "Pulled, batches of 100", baseline: "pushed", must: atLeast(1)}
 	subject, baseline := bulk(pulled, pushed.events), bulk(pushed.to, pushed.events)

@@ -120,15 +120,16 @@ func (c *call) sendPulled(messages []domain.Pulled) error {
 		}
 		size += len(m.Body)
 	}
+	body, err := json.Marshal(answer, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return fmt.Errorf("encoding the pulled messages: %w", err)
+	}
 	response := http.NewResponseController(c.w)
 	// Only a recorder in a test has no deadlines.
 	_ = response.SetWriteDeadline(time.Now().Add(readGrace + time.Duration(size)*time.Second/slowestBytesPerSecond))
-	c.w.Header().Set("Content-Type", jsonType)
 	c.w.Header().Set("Cache-Control", "no-store")
 	c.w.Header().Set("X-Content-Type-Options", "nosniff")
-	if err := json.MarshalWrite(c.w, answer, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return fmt.Errorf("writing the pulled messages: %w", err)
-	}
+	send(c.w, http.StatusOK, jsonType, body)
 	return response.Flush()
 }
 

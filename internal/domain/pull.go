@@ -82,6 +82,14 @@ func (e *Endpoint) TakesPullToken(token string, now time.Time) bool {
 type Puller struct {
 	Endpoint *Endpoint
 	Token    string
+	// Version is that of the Endpoint.
+	Version SettingsVersion
+}
+
+// SettingsVersion is the same for as long as nothing changes about what a workspace's endpoints may be sent.
+type SettingsVersion struct {
+	Workspace, Installation int64
+	Paused                  bool
 }
 
 // PullTerms are what a puller asks for.

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
+	"github.com/zapyflow/zapyflow/internal/dispatch/pull"
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/store/sqldb"
 )
@@ -43,6 +45,12 @@ func (r *recordingHandoff) Wake(lanes []domain.Lane) {
 
 func (r *recordingHandoff) Cancel(jobs []domain.Job) { r.with(func() { r.room += len(jobs) }) }
 func (r *recordingHandoff) Accepted(count int)       { r.with(func() { r.accepted += count }) }
+
+// noDispatch serves pull endpoints that have no transformation.
+type noDispatch struct{ pull.Dispatch }
+
+func (noDispatch) Observe(*domain.Result) {}
+func (noDispatch) Report(lease.Recorded)  {}
 
 // lockedBuffer takes a node's log.
 type lockedBuffer struct {

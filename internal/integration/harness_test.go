@@ -20,10 +20,12 @@ import (
 	"github.com/zapyflow/zapyflow/internal/activity"
 	"github.com/zapyflow/zapyflow/internal/auth"
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
+	"github.com/zapyflow/zapyflow/internal/dispatch/pull"
 	"github.com/zapyflow/zapyflow/internal/domain"
 	"github.com/zapyflow/zapyflow/internal/expression"
 	"github.com/zapyflow/zapyflow/internal/keyring"
 	"github.com/zapyflow/zapyflow/internal/maintenance"
+	"github.com/zapyflow/zapyflow/internal/metrics"
 	"github.com/zapyflow/zapyflow/internal/publish"
 	"github.com/zapyflow/zapyflow/internal/service"
 	"github.com/zapyflow/zapyflow/internal/store"
@@ -110,6 +112,7 @@ type node struct {
 	service   *service.Service
 	totals    *activity.Totals
 	handoff   *recordingHandoff
+	pulls     *pull.Hub
 	log       *lockedBuffer
 }
 
@@ -148,10 +151,14 @@ func (n *node) start(options nodeFlags) *node {
 	n.Leaser = &lease.Leaser{Store: n.store, Length: time.Hour, Policy: options.Policy}
 	n.Runner = maintenance.New(maintenance.Options{Store: n.store, Guard: anyURL{}, Totals: n.totals, Log: log})
 	expressions := expression.NewProcessor(n.store.Presence)
+	n.pulls = pull.New(pull.Options{
+		Leaser: n.Leaser, Dispatch: noDispatch{}, Metrics: metrics.New(n.store, n.now), Log: log, Clock: n.now,
+		Sign: func(*domain.Endpoint, domain.Message) map[string]string { return nil },
+	})
 	n.publisher = publish.New(publish.Options{
 		Expressions: expressions,
 		Store:       n.store, Handoff: n.handoff, Lease: time.Hour, Accepted: n.handoff.Accepted, Log: log,
-		OnFanOut: func() {}, OnPullable: func([]domain.Lane) {}, OnRateLimited: func(domain.Limit) {},
+		OnFanOut: func() {}, Pullers: n.pulls, OnRateLimited: func(domain.Limit) {},
 		Validate: options.Validate, OnViolation: func() {}, OnBacklog: func([]domain.Lane) {},
 	})
 	n.service = service.New(service.Options{

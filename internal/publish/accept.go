@@ -142,8 +142,8 @@ func (t *publishTx) addDelivery(sub *submission, event *domain.Event, endpoint *
 	if state == queue.ChainIdle {
 		t.chains[chain] = queue.ChainOccupied
 	}
-	mayLeave := isFree && !sub.unchecked && !t.state.Paused && endpoint.Unreadable == nil
-	isSlowed := health.IsSlowed(t.store.Now())
+	mayLeave := isFree && !sub.unchecked && !t.state.Paused && endpoint.Unreadable == nil &&
+		!health.IsSlowed(t.store.Now())
 	switch {
 	case health.Status() == domain.Disabled:
 		t.deliveries.Skipped(d)
@@ -152,23 +152,41 @@ func (t *publishTx) addDelivery(sub *submission, event *domain.Event, endpoint *
 	case endpoint.Sending.Holds():
 		t.deliveries.Waiting(d)
 	case endpoint.IsPulled():
-		t.deliveries.Waiting(d)
-		t.pulledLanes = append(t.pulledLanes, endpoint.Lane())
-	case mayLeave && !isSlowed && t.options.Handoff.Reserve(endpoint, event):
-		lease := t.lease.For(endpoint, t.state.Clock.Now)
-		t.deliveries.Leased(d, lease)
-		t.jobs = append(t.jobs, domain.Job{
-			Endpoint:     endpoint,
-			Event:        *event,
-			Delivery:     d.Key,
-			Attempt:      1,
-			Chain:        d.Chain,
-			DisableEpoch: d.DisableEpoch,
-			LeaseToken:   lease.Token,
-			LeaseEnds:    t.state.Clock.Local(lease.Ends),
-		})
+		if !mayLeave || !t.handToPuller(sub, d, event, endpoint) {
+			t.deliveries.Waiting(d)
+			t.pulledLanes = append(t.pulledLanes, endpoint.Lane())
+		}
+	case mayLeave && t.options.Handoff.Reserve(endpoint, event):
+		t.jobs = append(t.jobs, t.addLeased(d, event, endpoint, t.lease.For(endpoint, t.state.Clock.Now)))
 	default:
 		t.deliveries.Waiting(d)
 		t.waitingLanes[endpoint.Lane()] = true
+	}
+}
+
+func (t *publishTx) handToPuller(
+	sub *submission, d queue.NewDelivery, event *domain.Event, endpoint *domain.Endpoint,
+) bool {
+	length, granted := t.options.Pullers.Reserve(endpoint, t.state.VersionWith(sub.snapshot.Version), event)
+	if granted {
+		lease := queue.Lease{Token: t.lease.Token, Ends: t.state.Clock.Now.Add(length)}
+		t.pulledJobs = append(t.pulledJobs, t.addLeased(d, event, endpoint, lease))
+	}
+	return granted
+}
+
+func (t *publishTx) addLeased(
+	d queue.NewDelivery, event *domain.Event, endpoint *domain.Endpoint, lease queue.Lease,
+) domain.Job {
+	t.deliveries.Leased(d, lease)
+	return domain.Job{
+		Endpoint:     endpoint,
+		Event:        *event,
+		Delivery:     d.Key,
+		Attempt:      1,
+		Chain:        d.Chain,
+		DisableEpoch: d.DisableEpoch,
+		LeaseToken:   lease.Token,
+		LeaseEnds:    t.state.Clock.Local(lease.Ends),
 	}
 }

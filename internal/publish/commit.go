@@ -19,7 +19,7 @@ func (p *Publisher) commit(ctx context.Context, data *store.Store, group []*subm
 	err := data.Write(ctx, "storing events", func(tx *store.Session) error {
 		isFirstTry := t == nil
 		if !isFirstTry {
-			p.options.Handoff.Cancel(t.jobs)
+			t.giveRoomBack()
 		}
 		t = &publishTx{Publisher: p, tx: tx, waitingLanes: map[domain.Lane]bool{}}
 		t.run(group, isFirstTry)
@@ -30,7 +30,7 @@ func (p *Publisher) commit(ctx context.Context, data *store.Store, group []*subm
 		return
 	}
 	if t != nil {
-		p.options.Handoff.Cancel(t.jobs)
+		t.giveRoomBack()
 	}
 	p.names.Forget()
 	for _, sub := range group {
@@ -65,6 +65,7 @@ type publishTx struct {
 	violations   []*violation
 	jobs         []domain.Job
 	waitingLanes map[domain.Lane]bool
+	pulledJobs   []domain.Job
 	pulledLanes  []domain.Lane
 }
 
@@ -186,6 +187,12 @@ func (t *publishTx) findKnown(group []*submission) {
 	}
 }
 
+// giveRoomBack follows a failed try.
+func (t *publishTx) giveRoomBack() {
+	t.options.Handoff.Cancel(t.jobs)
+	t.options.Pullers.Cancel(t.pulledJobs)
+}
+
 // passOn follows a commit.
 func (t *publishTx) passOn() {
 	t.options.Handoff.Start(t.jobs)
@@ -194,8 +201,10 @@ func (t *publishTx) passOn() {
 		t.options.Handoff.Wake(slices.Collect(maps.Keys(t.waitingLanes)))
 	}
 	if len(t.pulledLanes) > 0 && !t.state.Paused {
-		t.options.OnPullable(t.pulledLanes)
+		t.options.Pullers.Wake(t.pulledLanes)
 	}
+	// A puller that takes these has then heard of the older ones in the queue.
+	t.options.Pullers.Start(t.pulledJobs)
 	if len(t.fanOuts) > 0 {
 		t.options.OnFanOut()
 	}

@@ -32,10 +32,20 @@ type Handoff interface {
 	Wake(lanes []domain.Lane)
 }
 
+// PullHandoff is Handoff for the endpoints whose receivers fetch their deliveries.
+type PullHandoff interface {
+	// Reserve also returns the length of lease that the puller has asked for.
+	Reserve(endpoint *domain.Endpoint, version domain.SettingsVersion, event *domain.Event) (time.Duration, bool)
+	Start(jobs []domain.Job)
+	Cancel(jobs []domain.Job)
+	Wake(lanes []domain.Lane)
+}
+
 // Options are the parts and settings of a Publisher.
 type Options struct {
 	Store       *store.Store
 	Handoff     Handoff
+	Pullers     PullHandoff
 	Expressions *expression.Processor
 	// Lease is how long this node owns a delivery that it hands over.
 	Lease time.Duration
@@ -43,8 +53,6 @@ type Options struct {
 	OnFanOut func()
 	// OnBacklog hears of lanes that a broadcast has given deliveries, which nobody is waiting for.
 	OnBacklog func([]domain.Lane)
-	// OnPullable hears of the pull endpoints' lanes that a commit has given deliveries.
-	OnPullable func([]domain.Lane)
 	// Accepted hears how many new events each commit stored.
 	Accepted func(count int)
 	// Validate says whether events are checked against their schemas, and OnViolation hears of each that fails.
@@ -167,7 +175,7 @@ func (p *Publisher) submit(ctx context.Context, r request) ([]domain.Event, erro
 		if err := p.awaitOutbox(ctx, sub); err != nil {
 			return nil, err
 		}
-		if err := p.waiting[sub.kind()].await(ctx, sub); err != nil {
+		if err := p.awaitCommit(ctx, sub); err != nil {
 			return nil, store.Failure("waiting to publish", err)
 		}
 		switch {
@@ -183,6 +191,15 @@ func (p *Publisher) submit(ctx context.Context, r request) ([]domain.Event, erro
 			return sub.accepted, sub.err
 		}
 	}
+}
+
+func (p *Publisher) awaitCommit(ctx context.Context, sub *submission) error {
+	kind := sub.kind()
+	if kind == commitQuick {
+		p.store.Presence.Crowd.Join()
+		defer p.store.Presence.Crowd.Leave()
+	}
+	return p.waiting[kind].await(ctx, sub)
 }
 
 // prepare routes and seals the events. It waits and works here, and not in a commit, to hold up nobody else.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/zapyflow/zapyflow/internal/activity"
 	"github.com/zapyflow/zapyflow/internal/api"
@@ -54,6 +55,7 @@ func (s *Server) assembleWorkers(ctx context.Context, mailer maintenance.Mailer)
 	})
 	w.pulls = pull.New(pull.Options{
 		Leaser: leaser, Sign: s.sender.PulledHeaders, Metrics: s.metrics, Tracer: s.tracer, Log: s.log,
+		Clock: time.Now,
 	})
 	w.dispatcher = dispatch.New(dispatch.Options{
 		Pullers:     w.pulls,
@@ -65,7 +67,7 @@ func (s *Server) assembleWorkers(ctx context.Context, mailer maintenance.Mailer)
 	})
 	w.pulls.Dispatch = w.dispatcher
 	w.publisher = publish.New(publish.Options{
-		OnPullable:  w.pulls.Wake,
+		Pullers:     w.pulls,
 		Expressions: w.expressions,
 		Store:       s.store, Handoff: w.dispatcher, Lease: leaser.Length,
 		OnFanOut: w.maintenance.Wake, Accepted: s.metrics.EventsAccepted, Log: s.log,
@@ -111,6 +113,7 @@ func (w *workers) start(ctx context.Context) (stop func() error) {
 	return func() error {
 		stopWorking()
 		others.Wait()
+		w.pulls.Close(ctx)
 		stopDispatching()
 		if err := <-dispatched; err != nil {
 			return err

@@ -51,20 +51,35 @@ func (l *Leaser) Acknowledged(
 		func(q *store.Session) ([]queue.PullLease, error) {
 			return queue.PullLeases(q, endpoint.Key, deliveries), nil
 		})
-	var results []*domain.Result
-	for _, held := range leases {
-		if held.Left >= 0 && given[domain.Receipt{Delivery: held.Delivery, Lease: held.Token}] {
-			results = append(results, l.resultOf(held, endpoint, outcome))
-		}
-	}
-	if len(results) < len(given) {
+	leases = slices.DeleteFunc(leases, func(held queue.PullLease) bool {
+		return held.Left < 0 || !given[domain.Receipt{Delivery: held.Delivery, Lease: held.Token}]
+	})
+	if len(leases) < len(given) {
 		// The text may quote an event whose lease has ended, and erasing that event would not find it.
-		for _, result := range results {
-			result.Attempt.Excerpt = nil
-		}
+		outcome.Excerpt = nil
+	}
+	return l.ResultsOf(leases, endpoint, outcome), err
+}
+
+// HeldFor returns a pulled job's lease, without the event's body.
+func HeldFor(job *domain.Job) queue.PullLease {
+	return queue.PullLease{
+		Delivery: job.Delivery, Token: job.LeaseToken, Endpoint: job.Endpoint.Key,
+		Event:    domain.Event{Key: job.Event.Key, ID: job.Event.ID, Name: job.Event.Name},
+		Attempts: job.Attempt - 1, Chain: job.Chain, DisableEpoch: job.DisableEpoch, Left: time.Until(job.LeaseEnds),
+	}
+}
+
+// ResultsOf gives one outcome to leases that still run.
+func (l *Leaser) ResultsOf(
+	leases []queue.PullLease, endpoint *domain.Endpoint, outcome domain.Outcome,
+) []*domain.Result {
+	results := make([]*domain.Result, len(leases))
+	for i, held := range leases {
+		results[i] = l.resultOf(held, endpoint, outcome)
 	}
 	domain.ShareResponse(l.Store.NewKey(), results)
-	return results, err
+	return results
 }
 
 // TimeOut records a timeout for a chunk of the pull endpoints' leases that have run out.

@@ -22,6 +22,9 @@ const FaultDelay = time.Second
 // ErrShort is the Fault of a job whose lease was slow to commit. That has taken long enough to need no FaultDelay.
 var ErrShort = errors.New("too little of the lease was left to send")
 
+// ErrUnused is the Fault of a job that was leased for a puller who did not take it. It needs no FaultDelay either.
+var ErrUnused = errors.New("no puller took the delivery that was kept for it")
+
 const maxDamagedDelay = time.Minute
 
 // Recorded is what a batch of results changed.
@@ -172,7 +175,7 @@ func (t *recordTx) apply(result *domain.Result, texts payload.StoredAttempt, era
 	case job.IsDamaged():
 		t.setAside(job)
 		return
-	case errors.Is(job.Fault, ErrShort):
+	case errors.Is(job.Fault, ErrShort) || errors.Is(job.Fault, ErrUnused):
 		t.retries.WithoutAttempt(job.Delivery, job.Attempt, t.now)
 		return
 	case job.Fault != nil:

@@ -9,7 +9,7 @@ import (
 	"github.com/zapyflow/zapyflow/internal/fair"
 )
 
-// groupSize bounds the small claims, or the small acknowledgements, that share a transaction.
+// groupSize bounds the small claims that share a transaction. Acknowledgements may bring as many rows as they could.
 const groupSize = 32
 
 type wantedClaim struct {
@@ -72,8 +72,12 @@ func (h *Hub) recordAcknowledgements(leaser *lease.Leaser, group []*acknowledgem
 	}
 }
 
-func admitAcknowledgement(group []*acknowledgement, _ *acknowledgement) fair.Answer {
-	if len(group) == groupSize {
+func admitAcknowledgement(group []*acknowledgement, next *acknowledgement) fair.Answer {
+	rows := len(next.results)
+	for _, ack := range group {
+		rows += len(ack.results)
+	}
+	if rows > groupSize*smallRows {
 		return fair.Stop
 	}
 	return fair.Served

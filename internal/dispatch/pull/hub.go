@@ -1,12 +1,13 @@
 // Package pull hands deliveries to receivers that come and fetch them, and takes their acknowledgements.
 //
-// A node remembers only who is waiting. Leases are rows of the queue, so any node can end one.
+// A node remembers who is waiting, and keeps for a moment what publishes have leased for them. Leases are rows of the
+// queue, so any node can end one.
 package pull
 
 import (
 	"context"
 	"log/slog"
-	"strconv"
+	"sync"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
@@ -24,6 +25,8 @@ const (
 	maxPulls = 1536
 	// smallRows is the most that a transaction may claim or record without counting as bulk.
 	smallRows = 16
+	// liveRows is the same for the acknowledgements of a lane that keeps up with its publishers.
+	liveRows = 128
 	// leastSessions lets one workspace have two, and leaves one for a newcomer.
 	leastSessions = 3
 )
@@ -45,9 +48,11 @@ type Options struct {
 	Metrics *metrics.Metrics
 	Tracer  *tracing.Tracer
 	Log     *slog.Logger
+	// Clock times a puller's coming and going. Unlike the store's, it must run for deliveries to be given back.
+	Clock func() time.Time
 }
 
-// Hub needs Run. It is safe for concurrent use.
+// Hub needs Run, and Close after it. It is safe for concurrent use.
 type Hub struct {
 	Options
 	store   *store.Store
@@ -56,15 +61,20 @@ type Hub struct {
 	stopped context.Context
 	stop    context.CancelFunc
 
-	pulls, memory *fair.Pool
+	sweepNow  periodic.Signal
+	gathering gathering
+
+	// memory is for answers, and keptMemory for what publishes have handed over.
+	pulls, memory, keptMemory *fair.Pool
 	// Bulk work waits for the store's turn, so it has sessions of its own, behind which nothing small waits.
 	sessions, bulkSessions *fair.Pool
 	// tokenChecks are shared by the endpoint that a token names. Anyone can name any number of those,
 	// so they take nothing from the sessions.
 	tokenChecks *fair.Pool
-	// Small claims share their transactions, and so do small acknowledgements.
+	// Small claims share their transactions, and so do small acknowledgements. Version checks share their reads.
 	claims           fair.Group[domain.Key, *wantedClaim]
 	acknowledgements fair.Group[domain.Key, *acknowledgement]
+	versionChecks    fair.Group[domain.Key, *versionCheck]
 }
 
 // New returns a Hub.
@@ -75,6 +85,9 @@ func New(options Options) *Hub {
 		Options:      options,
 		store:        data,
 		waiting:      waitingRoom{lanes: map[domain.Key]*lane{}},
+		sweepNow:     periodic.NewSignal(),
+		gathering:    gathering{crowd: &data.Presence.Crowd},
+		keptMemory:   fair.NewPool(keptBudget),
 		pulls:        fair.NewPool(maxPulls),
 		memory:       fair.NewPool(memoryBudget),
 		sessions:     fair.NewPool(sessions),
@@ -85,12 +98,21 @@ func New(options Options) *Hub {
 	h.claims.Work = func(group []*wantedClaim) { runClaims(h.Leaser, group) }
 	h.acknowledgements.Admit = admitAcknowledgement
 	h.acknowledgements.Work = func(group []*acknowledgement) { h.recordAcknowledgements(h.Leaser, group) }
+	h.versionChecks.Admit, h.versionChecks.Work = admitVersionCheck, h.checkVersions
 	h.stopped, h.stop = context.WithCancel(context.Background())
 	return h
 }
 
-// Run looks for tests that other nodes have offered, until ctx ends. The scan of the queue finds their deliveries.
+// Run works until ctx ends. It looks for tests that other nodes have offered, while the scan of the queue finds
+// their deliveries.
 func (h *Hub) Run(ctx context.Context) {
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	sweeping.Go(func() {
+		for ; ctx.Err() == nil; periodic.Pause(ctx, patience, h.sweepNow) {
+			h.sweep(context.WithoutCancel(ctx), h.Clock())
+		}
+	})
 	periodic.Task{
 		Doing: "look for tests to be pulled", Every: 250 * time.Millisecond, AtLatest: time.Second,
 		Step: periodic.SingleStep(h.findTests),
@@ -151,34 +173,4 @@ func (h *Hub) write(ctx context.Context, workspace, doing string, work func(*sto
 			return nil
 		})
 	})
-}
-
-// Identify asks the database each time, so that a rotation holds on every node at once.
-func (h *Hub) Identify(ctx context.Context, token string) (domain.Puller, error) {
-	key, ok := domain.PullTokenEndpoint(token)
-	if !ok {
-		return domain.Puller{}, domain.ErrWrongPullToken
-	}
-	puller := domain.Puller{Token: token}
-	err := withSession(ctx, h.tokenChecks, strconv.FormatInt(int64(key), 10), func(ctx context.Context) error {
-		return h.store.Read(ctx, "checking a pull token", func(q *store.Session) error {
-			puller.Endpoint = h.store.Endpoints.FindByKey(q, key)
-			return nil
-		})
-	})
-	if err == nil {
-		err = h.checkToken(puller)
-	}
-	return puller, err
-}
-
-func (h *Hub) checkToken(puller domain.Puller) error {
-	endpoint := puller.Endpoint
-	if endpoint != nil && endpoint.IsPulled() && endpoint.Unreadable != nil {
-		return endpoint.Unreadable
-	}
-	if endpoint == nil || !endpoint.TakesPullToken(puller.Token, h.store.Now()) {
-		return domain.ErrWrongPullToken
-	}
-	return nil
 }

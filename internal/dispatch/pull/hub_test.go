@@ -27,7 +27,7 @@ func newEmptyHub(t *testing.T) *Hub {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { data.Close() })
-	return New(Options{Leaser: &lease.Leaser{Store: data}})
+	return New(Options{Leaser: &lease.Leaser{Store: data}, Clock: time.Now})
 }
 
 func TestTokensAreCheckedInTurnAndApartFromPullersWork(t *testing.T) {

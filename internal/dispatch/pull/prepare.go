@@ -16,8 +16,6 @@ import (
 // shapedAtOnce lets an answer's bodies share the transactions that store them.
 const shapedAtOnce = 64
 
-var errLeaseShort = errors.New("too little of the lease was left to hand it to the puller")
-
 // prepare makes the claimed jobs into messages, and records those of which none can be made.
 func (p *pull) prepare(ctx context.Context, jobs []domain.Job) {
 	results := make([]domain.Result, len(jobs))
@@ -42,7 +40,7 @@ func (p *pull) prepare(ctx context.Context, jobs []domain.Job) {
 	for i := range results {
 		result, job := &results[i], &results[i].Job
 		if job.Fault == nil && result.Attempt.WasSent() && time.Until(job.LeaseEnds) < leastLeft {
-			job.Fault = errLeaseShort
+			job.Fault = lease.ErrShort
 		}
 		if job.Fault != nil || !result.Attempt.WasSent() {
 			p.Dispatch.Observe(result)
@@ -76,28 +74,4 @@ func (p *pull) shape(result *domain.Result, message *domain.Message) {
 		return
 	}
 	job.Fault = cmp.Or(err, noMemory)
-}
-
-func (p *pull) handBack(ctx context.Context, jobs []domain.Job, cause error) {
-	results := make([]*domain.Result, len(jobs))
-	for i, job := range jobs {
-		job.Fault = cause
-		results[i] = &domain.Result{Job: job}
-	}
-	p.record(ctx, results)
-}
-
-// record only logs a failure: the leases then run out.
-func (p *pull) record(ctx context.Context, results []*domain.Result) {
-	if len(results) == 0 {
-		return
-	}
-	write := func(ctx context.Context, leaser *lease.Leaser) error {
-		recorded, err := leaser.Record(ctx, results)
-		p.Dispatch.Report(recorded)
-		return err
-	}
-	if err := p.inTurn(context.WithoutCancel(ctx), p.Endpoint.WorkspaceID, len(results), write); err != nil {
-		p.Log.Error("cannot give back deliveries that were not pulled; their leases will run out", "error", err)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
@@ -28,7 +29,6 @@ type pull struct {
 	*Hub
 	domain.Puller
 	terms  domain.PullTerms
-	lane   *lane
 	memory answerMemory
 
 	// jobs are those of the messages, unless the message is a test.
@@ -57,7 +57,7 @@ func (h *Hub) Pull(
 		return err
 	}
 	if ctx.Err() != nil || answer(p.messages) != nil {
-		p.handBack(ctx, p.jobs, errPullerGone)
+		p.record(ctx, asFaults(p.jobs, errPullerGone))
 		return nil
 	}
 	h.Metrics.Pull.Deliveries.Add(float64(len(p.jobs)))
@@ -66,8 +66,8 @@ func (h *Hub) Pull(
 
 // await joins the lane before it first looks, so that it misses no wake-up. It asks nothing while it waits.
 func (p *pull) await(ctx context.Context) error {
-	p.lane = p.waiting.join(p.Endpoint.Key)
-	defer p.waiting.leave(p.Endpoint.Key)
+	wake := p.waiting.join(p.Puller, p.Clock())
+	defer p.leave()
 	p.Metrics.Pull.Waiting.Inc()
 	defer p.Metrics.Pull.Waiting.Dec()
 	waiting, cancel := context.WithTimeout(ctx, p.terms.Wait)
@@ -78,11 +78,11 @@ func (p *pull) await(ctx context.Context) error {
 	for {
 		lookAgain, err := p.look(ctx)
 		if err != nil || len(p.messages) > 0 {
-			p.lane.wake.Send()
+			wake.Send()
 			return err
 		}
 		if p.memory.startAgain(waiting) != nil || ctx.Err() != nil || p.stopped.Err() != nil {
-			p.lane.wake.Send()
+			wake.Send()
 			return nil
 		}
 		if lookAgain && time.Now().Before(lastLook) {
@@ -90,33 +90,55 @@ func (p *pull) await(ctx context.Context) error {
 		}
 		p.memory.giveBack()
 		select {
-		case <-p.lane.wake:
+		case <-wake:
 		case <-waiting.Done():
 			return nil
 		}
 	}
 }
 
-// look takes what is there. A read comes first, so that an empty lane costs no transaction.
+// look takes what is there: what the lane has kept, and what is in the queue.
 func (p *pull) look(ctx context.Context) (lookAgain bool, err error) {
+	jobs, toClaim := p.takeKept(ctx)
+	if toClaim > 0 {
+		var claimed []domain.Job
+		claimed, lookAgain, err = p.lookAtQueue(ctx, toClaim)
+		// The older leases go first, or they would run short while newer ones pass.
+		jobs = append(jobs, claimed...)
+	}
+	if err != nil || len(p.messages) > 0 {
+		// The answer is an error or a test.
+		p.record(ctx, asFaults(jobs, lease.ErrUnused))
+		return false, err
+	}
+	count := min(len(jobs), p.terms.Max)
+	p.keepAhead(ctx, jobs[count:])
+	slices.SortFunc(jobs[:count], func(a, b domain.Job) int { return cmp.Compare(a.Delivery, b.Delivery) })
+	p.prepare(ctx, jobs[:count])
+	return lookAgain || p.hasKept(), nil
+}
+
+// lookAtQueue begins with a read, so that an empty lane costs no transaction.
+func (p *pull) lookAtQueue(ctx context.Context, room int) (jobs []domain.Job, lookAgain bool, err error) {
 	var found queue.Pullable
 	err = p.read(ctx, p.Endpoint.WorkspaceID, "looking for deliveries to pull", func(q *store.Session) {
 		found = queue.CountPullable(q, p.Endpoint.Key, p.store.Now(), smallRows+1)
 	})
 	switch {
 	case err != nil:
-		return false, err
+		return nil, false, err
 	case found.HasTest:
-		return found.Deliveries > 0, p.takeTest(ctx)
+		return nil, found.Deliveries > 0, p.takeTest(ctx)
 	case found.Deliveries > 0:
-		return p.claim(ctx, min(found.Deliveries, p.terms.Max))
+		return p.claim(ctx, room, min(found.Deliveries, room))
 	}
-	return false, nil
+	p.noteBacklog(false)
+	return nil, false, nil
 }
 
-func (p *pull) claim(ctx context.Context, expected int) (lookAgain bool, err error) {
+func (p *pull) claim(ctx context.Context, room, expected int) (jobs []domain.Job, lookAgain bool, err error) {
 	claim := &lease.Claim{
-		Lane: p.Endpoint.Lane(), Room: p.terms.Max, Puller: &lease.ForPuller{Token: p.Token, Length: p.terms.Lease},
+		Lane: p.Endpoint.Lane(), Room: room, Puller: &lease.ForPuller{Token: p.Token, Length: p.terms.Lease},
 	}
 	wanted := &wantedClaim{claim: claim, fits: p.memory.fits}
 	if expected <= smallRows {
@@ -128,17 +150,17 @@ func (p *pull) claim(ctx context.Context, expected int) (lookAgain bool, err err
 		})
 	}
 	if err := cmp.Or(err, wanted.err); err != nil {
-		return false, err
+		return nil, false, err
 	}
 	if claim.Puller.IsRefused {
-		return false, domain.ErrWrongPullToken
+		return nil, false, domain.ErrWrongPullToken
 	}
-	p.prepare(ctx, claim.Jobs)
+	p.noteBacklog(claim.More)
 	if claim.More && claim.NotBefore.After(time.Now()) {
-		p.waiting.wakeAt(p.lane, claim.NotBefore)
-		return false, nil
+		p.waiting.wakeAt(p.Endpoint.Key, claim.NotBefore)
+		return claim.Jobs, false, nil
 	}
-	return claim.More, nil
+	return claim.Jobs, claim.More, nil
 }
 
 func (p *pull) takeTest(ctx context.Context) error {

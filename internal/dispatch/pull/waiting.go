@@ -8,41 +8,32 @@ import (
 	"github.com/zapyflow/zapyflow/internal/periodic"
 )
 
-// waitingRoom holds a lane for each endpoint that is being pulled on this node.
+// waitingRoom holds a lane for each endpoint that is being pulled on this node, or just was.
 type waitingRoom struct {
 	mu    sync.Mutex
 	lanes map[domain.Key]*lane
 }
 
-// lane wakes one of its pullers at a time. That one wakes the next as it leaves, so however many wait,
-// a delivery costs two looks at the queue.
-type lane struct {
-	pullers int
-	wake    periodic.Signal
-	// alarm is nil until a rate limit or a hold has put a claim off.
-	alarm *time.Timer
-}
-
-func (w *waitingRoom) join(endpoint domain.Key) *lane {
+// with calls use under the lock, if the endpoint has a lane.
+func (w *waitingRoom) with(endpoint domain.Key, use func(*lane)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	l := w.lanes[endpoint]
+	if l := w.lanes[endpoint]; l != nil {
+		use(l)
+	}
+}
+
+// join returns the signal that wakes the lane's pullers.
+func (w *waitingRoom) join(puller domain.Puller, now time.Time) periodic.Signal {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	l := w.lanes[puller.Endpoint.Key]
 	if l == nil {
-		l = &lane{wake: periodic.NewSignal()}
-		w.lanes[endpoint] = l
+		l = newLane()
+		w.lanes[puller.Endpoint.Key] = l
 	}
-	l.pullers++
-	return l
-}
-
-func (w *waitingRoom) leave(endpoint domain.Key) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	l := w.lanes[endpoint]
-	l.pullers--
-	if l.pullers == 0 {
-		delete(w.lanes, endpoint)
-	}
+	l.join(puller, now)
+	return l.wake
 }
 
 func (w *waitingRoom) wake(lanes []domain.Lane) {
@@ -50,19 +41,35 @@ func (w *waitingRoom) wake(lanes []domain.Lane) {
 	defer w.mu.Unlock()
 	for _, name := range lanes {
 		if l := w.lanes[name.Endpoint]; l != nil {
+			l.hasQueued = true
 			l.wake.Send()
 		}
 	}
 }
 
-func (w *waitingRoom) wakeAt(l *lane, at time.Time) {
+func (w *waitingRoom) wakeAt(endpoint domain.Key, at time.Time) {
+	w.with(endpoint, func(l *lane) {
+		if l.alarm == nil {
+			l.alarm = time.AfterFunc(time.Until(at), l.wake.Send)
+		} else {
+			l.alarm.Reset(time.Until(at))
+		}
+	})
+}
+
+// sweep returns the jobs that nobody has come for, and forgets the lanes that are not pulled any more.
+func (w *waitingRoom) sweep(now time.Time) (unwanted []domain.Job) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if l.alarm == nil {
-		l.alarm = time.AfterFunc(time.Until(at), l.wake.Send)
-	} else {
-		l.alarm.Reset(time.Until(at))
+	for endpoint, l := range w.lanes {
+		if l.isDeserted(now) {
+			unwanted = append(unwanted, l.giveUp()...)
+		}
+		if l.isForgotten(now) {
+			delete(w.lanes, endpoint)
+		}
 	}
+	return unwanted
 }
 
 func (w *waitingRoom) isEmpty() bool {

@@ -61,6 +61,25 @@ func ReadVersions(q *sqldb.Session, workspaces []domain.Key) (State, Versions) {
 	return s, versions
 }
 
+// VersionWith returns the version of a workspace's settings, given the workspace's own.
+func (s State) VersionWith(workspace int64) domain.SettingsVersion {
+	return domain.SettingsVersion{Workspace: workspace, Installation: s.Version, Paused: s.Paused}
+}
+
+// FindWithVersion is FindByKey in one statement with the versions, which are therefore those of the endpoint.
+func (t EndpointTable) FindWithVersion(
+	q *sqldb.Session, key domain.Key,
+) (endpoint *domain.Endpoint, version domain.SettingsVersion) {
+	for row := range q.Query(`SELECT (SELECT version FROM zapyflow.state WHERE key = 1),
+			(SELECT paused FROM zapyflow.state WHERE key = 1),
+			(SELECT version FROM zapyflow.workspace_versions v WHERE v.workspace_key = e.workspace_key),
+			(SELECT id FROM zapyflow.workspaces w WHERE w.key = e.workspace_key), `+endpointColumns+`
+		FROM zapyflow.endpoints e WHERE key = $1 AND deleted_at + 0 = 0`, key) {
+		endpoint = t.scan(row, &version.Installation, &version.Paused, &version.Workspace)
+	}
+	return endpoint, version
+}
+
 // ExpectVersions makes the transaction lose a race unless the state and the versions are as given.
 // It is for PostgreSQL only, where it travels with the next statement and so costs no round trip.
 func ExpectVersions(tx *sqldb.Session, state State, versions Versions) {
