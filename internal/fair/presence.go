@@ -12,7 +12,8 @@ const activeFor = 2 * time.Second
 // Presence knows whether anyone would feel it if one workspace's bulk work took the whole processor or the
 // whole database. It is safe for concurrent use, and the zero value has seen nobody.
 type Presence struct {
-	Crowd Crowd
+	// PullCrowd counts the small publishes that go to pull endpoints.
+	PullCrowd Crowd
 
 	mu sync.Mutex
 	// latest and previous are of two different workspaces.

@@ -3,6 +3,7 @@ package integration
 import (
 	"context"
 	"errors"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -78,9 +79,9 @@ func (p puller) leased() int {
 	return p.count(`SELECT count(*) FROM zapyflow.queue WHERE stage = $1`, schema.StageLeased)
 }
 
-func (p puller) joinCrowd() {
-	for crowd := &p.store.Presence.Crowd; !crowd.SeenWithin(0); {
-		crowd.Join()
+func (p puller) joinCrowd(workspace string) {
+	for crowd := &p.store.Presence.PullCrowd; !crowd.Includes(workspace); {
+		crowd.Join(workspace)
 	}
 }
 
@@ -96,7 +97,7 @@ func (p puller) comesBack() {
 func (n *node) expectedPuller() puller {
 	n.Helper()
 	p := n.newPuller(plain)
-	p.joinCrowd()
+	p.joinCrowd(acme)
 	p.comesBack()
 	return p
 }
@@ -111,6 +112,16 @@ func (n *node) sessionsOf(work func()) int {
 	defer n.db.watch.Store(nil)
 	work()
 	return int(sessions.Load())
+}
+
+// whileFailing has every transaction fail just before its commit.
+func (n *node) whileFailing(work func()) {
+	n.db.watchWith(func(s *sqldb.Session, run func()) {
+		run()
+		s.Exec(`DELETE FROM zapyflow.no_such_table`)
+	})
+	defer n.db.watch.Store(nil)
+	work()
 }
 
 // later begins a long pull, and returns once a publish would hand it a delivery.
@@ -201,20 +212,25 @@ func TestUnderLoadAPullAndItsAcknowledgementNeedNoClaim(t *testing.T) {
 func TestNothingIsKeptBetweenPullsUnlessThatIsSafeAndPays(t *testing.T) {
 	for name, prepare := range map[string]func(*node) puller{
 		"a calm node": func(n *node) puller { return n.newPuller(plain) },
+		"another workspace's crowd": func(n *node) puller {
+			p := n.newPuller(plain)
+			p.joinCrowd("noisy")
+			return p
+		},
 		"an ordered endpoint": func(n *node) puller {
 			p := n.newPuller(ordered)
-			p.joinCrowd()
+			p.joinCrowd(acme)
 			return p
 		},
 		"a short lease": func(n *node) puller {
 			p := n.newPuller(plain)
-			p.joinCrowd()
+			p.joinCrowd(acme)
 			p.terms.Lease = 19 * time.Second
 			return p
 		},
 		"a puller that does not wait": func(n *node) puller {
 			p := n.newPuller(plain)
-			p.joinCrowd()
+			p.joinCrowd(acme)
 			p.terms.Wait = 0
 			return p
 		},
@@ -245,6 +261,62 @@ func TestWhatIsKeptGoesBackAtNoCostIfItsPullerStaysAway(t *testing.T) {
 	})
 }
 
+func TestWhatWasKeptForASecondIsClaimedAnew(t *testing.T) {
+	everywhere(t, func(n *node) {
+		p := n.expectedPuller()
+		p.send("a")
+		first := p.count(`SELECT lease FROM zapyflow.queue`)
+		n.advance(time.Second)
+		equal(n, "on the same lease", int(p.gets("a")[0].Receipt.Lease) == first, false)
+	})
+}
+
+func TestAGiveBackThatFailsIsTriedAgain(t *testing.T) {
+	everywhere(t, func(n *node) {
+		p := n.expectedPuller()
+		p.send("a")
+		n.whileFailing(func() { n.pulls.Close(ctx) })
+		equal(n, "after the failure", p.leased(), 1)
+		n.pulls.Close(ctx)
+		p.at(n.peer()).gets("a")
+	})
+}
+
+func TestAPullThatWaitsForMemoryHoldsNoLease(t *testing.T) {
+	on(t, func(n *node) {
+		p := n.newPuller(plain)
+		sendLarge := func(id string, mebibytes int) {
+			e := event(id)
+			e.Size = mebibytes << 20
+			try(n.tryPublish(e)).must(n)
+		}
+		// Readers that never finish use up the workspace's share.
+		var readers errgroup.Group
+		done, reading := make(chan struct{}), make(chan struct{})
+		identity := try(p.pulls.Identify(ctx, p.token)).must(n)
+		for _, id := range numbered("slow", 3) {
+			sendLarge(id, 16)
+			readers.Go(func() error {
+				return p.pulls.Pull(ctx, identity, p.terms, func([]domain.Pulled) error {
+					reading <- struct{}{}
+					<-done
+					return nil
+				})
+			})
+			<-reading
+		}
+		answer := p.later()
+		sendLarge("a", 12)
+		n.eventually("it is given back", func() bool {
+			return n.count(`SELECT count(*) FROM zapyflow.queue WHERE stage = $1`, schema.StageRetry) == 1
+		})
+		close(done)
+		n.ok(readers.Wait())
+		got := try(answer()).must(n)
+		equal(n, "pulled", []string{got[0].EventID, strconv.Itoa(got[0].Attempt)}, []string{"a", "1"})
+	}, sqlite, postgres)
+}
+
 func TestAStoppingNodeGivesBackWhatItKept(t *testing.T) {
 	everywhere(t, func(n *node) {
 		p := n.expectedPuller()
@@ -260,13 +332,10 @@ func TestAStoppingNodeGivesBackWhatItKept(t *testing.T) {
 func TestAFailedCommitLeavesNothingKept(t *testing.T) {
 	everywhere(t, func(n *node) {
 		p := n.expectedPuller()
-		n.db.watchWith(func(s *sqldb.Session, run func()) {
-			run()
-			s.Exec(`DELETE FROM zapyflow.no_such_table`)
+		n.whileFailing(func() {
+			_, err := p.tryPublish(each(numbered("e", 6*p.terms.Max), event)...)
+			equal(n, "the publish failed", err != nil, true)
 		})
-		_, err := p.tryPublish(each(numbered("e", 6*p.terms.Max), event)...)
-		equal(n, "the publish failed", err != nil, true)
-		n.db.watch.Store(nil)
 		p.send("a")
 		equal(n, "kept in the room that was given back", p.leased(), 1)
 		p.gets("a")

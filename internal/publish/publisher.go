@@ -195,9 +195,9 @@ func (p *Publisher) submit(ctx context.Context, r request) ([]domain.Event, erro
 
 func (p *Publisher) awaitCommit(ctx context.Context, sub *submission) error {
 	kind := sub.kind()
-	if kind == commitQuick {
-		p.store.Presence.Crowd.Join()
-		defer p.store.Presence.Crowd.Leave()
+	if kind == commitQuick && sub.isPulled() {
+		p.store.Presence.PullCrowd.Join(sub.workspace)
+		defer p.store.Presence.PullCrowd.Leave(sub.workspace)
 	}
 	return p.waiting[kind].await(ctx, sub)
 }

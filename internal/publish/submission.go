@@ -81,6 +81,10 @@ func (s *submission) isOrdered() bool {
 	return slices.ContainsFunc(s.plan.Routes, func(to route.Route) bool { return to.Endpoint.Ordered })
 }
 
+func (s *submission) isPulled() bool {
+	return slices.ContainsFunc(s.plan.Routes, func(to route.Route) bool { return to.Endpoint.IsPulled() })
+}
+
 // mustLock holds for an ordered endpoint, whose positions are given out under its lock, and for a disabled one,
 // so that a delivery is never stored as skipped behind the back of a recovery that has just started.
 func (s *submission) mustLock(to route.Route) bool {

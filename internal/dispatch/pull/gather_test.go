@@ -16,7 +16,7 @@ func TestAnAcknowledgementWaitsOnlyWhileThatMakesTheNextAnswerLarger(t *testing.
 	fill := func(count int) func(*lane, *fair.Crowd) {
 		return func(l *lane, _ *fair.Crowd) {
 			for range count {
-				l.keep(job)
+				l.keep(job, time.Now())
 			}
 		}
 	}
@@ -30,16 +30,16 @@ func TestAnAcknowledgementWaitsOnlyWhileThatMakesTheNextAnswerLarger(t *testing.
 		"enough arrive":    {time.Millisecond, fill(enoughForAnswer), soon},
 		"a backlog begins": {time.Millisecond, func(l *lane, _ *fair.Crowd) { l.close() }, soon},
 		"a pull comes":     {time.Millisecond, func(l *lane, _ *fair.Crowd) { l.join(puller, time.Now()) }, soon},
-		"the crowd ends":   {time.Millisecond, func(_ *lane, c *fair.Crowd) { c.Leave() }, 45 * time.Millisecond},
+		"the crowd ends":   {time.Millisecond, func(_ *lane, c *fair.Crowd) { c.Leave("acme") }, 45 * time.Millisecond},
 		"a quiet lane":     {briskPace, fill(0), 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			crowd := &fair.Crowd{}
 			for !crowd.SeenWithin(0) {
-				crowd.Join()
+				crowd.Join("acme")
 			}
 			l := newLane()
-			l.offer(terms{lease: domain.DefaultPullLease}, domain.DefaultPullMax)
+			l.offer(leaseTerms{lease: domain.DefaultPullLease}, domain.DefaultPullMax)
 			for range 3 {
 				time.Sleep(c.pace)
 				l.join(puller, time.Now())

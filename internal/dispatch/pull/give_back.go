@@ -12,7 +12,7 @@ import (
 func asFaults(jobs []domain.Job, cause error) []*domain.Result {
 	results := make([]*domain.Result, len(jobs))
 	for i, job := range jobs {
-		job.Fault = cause
+		job.Fault, job.Event.Body = cause, nil
 		results[i] = &domain.Result{Job: job}
 	}
 	return results
@@ -25,7 +25,7 @@ func (p *pull) record(ctx context.Context, results []*domain.Result) {
 	}
 	write := func(ctx context.Context, leaser *lease.Leaser) error { return p.giveBack(ctx, leaser, results) }
 	if err := p.inTurn(context.WithoutCancel(ctx), p.Endpoint.WorkspaceID, len(results), write); err != nil {
-		p.logNotGivenBack(err)
+		p.Log.Error("cannot give back deliveries that were not pulled; their leases will run out", "error", err)
 	}
 }
 
@@ -39,8 +39,4 @@ func (h *Hub) giveBack(ctx context.Context, leaser *lease.Leaser, results []*dom
 	}
 	h.Wake(slices.Compact(lanes))
 	return err
-}
-
-func (h *Hub) logNotGivenBack(err error) {
-	h.Log.Error("cannot give back deliveries that were not pulled; their leases will run out", "error", err)
 }

@@ -33,7 +33,8 @@ func (h *Hub) Start(jobs []domain.Job) {
 	now := h.Clock()
 	for _, job := range jobs {
 		h.waiting.with(job.Endpoint.Key, func(l *lane) {
-			l.keep(job)
+			l.reserved--
+			l.keep(job, now)
 			h.sweepIfDeserted(l, now)
 		})
 	}
@@ -67,15 +68,20 @@ func (h *Hub) sweepIfDeserted(l *lane, now time.Time) {
 func (h *Hub) sweep(ctx context.Context, now time.Time) {
 	unwanted := h.waiting.sweep(now)
 	h.freeKept(unwanted)
+	hasLapsed := func(result *domain.Result) bool { return time.Now().After(result.Job.LeaseEnds) }
+	h.unreturned = slices.DeleteFunc(h.unreturned, hasLapsed)
+	h.unreturned = append(h.unreturned, asFaults(unwanted, lease.ErrUnused)...)
 	leaser := h.Leaser
-	if len(unwanted) > smallRows {
+	if len(h.unreturned) > smallRows {
 		leaser = leaser.InBulk()
 	}
-	for chunk := range slices.Chunk(unwanted, schema.ChunkRows) {
-		if err := h.giveBack(ctx, leaser, asFaults(chunk, lease.ErrUnused)); err != nil {
-			h.logNotGivenBack(err)
+	for len(h.unreturned) > 0 {
+		count := min(len(h.unreturned), schema.ChunkRows)
+		if err := h.giveBack(ctx, leaser, h.unreturned[:count]); err != nil {
+			h.sweepFailures.Note(err)
 			return
 		}
+		h.unreturned = slices.Delete(h.unreturned, 0, count)
 	}
 }
 

@@ -61,10 +61,13 @@ type Hub struct {
 	stopped context.Context
 	stop    context.CancelFunc
 
-	sweepNow  periodic.Signal
-	gathering gathering
+	sweepNow periodic.Signal
+	// unreturned is what the sweep has still to give back, and belongs to it.
+	unreturned    []*domain.Result
+	sweepFailures periodic.FailureLog
+	gathering     gathering
 
-	// memory is for answers, and keptMemory for what publishes have handed over.
+	// memory is for answers, and keptMemory for what lanes keep.
 	pulls, memory, keptMemory *fair.Pool
 	// Bulk work waits for the store's turn, so it has sessions of its own, behind which nothing small waits.
 	sessions, bulkSessions *fair.Pool
@@ -82,17 +85,18 @@ func New(options Options) *Hub {
 	data := options.Leaser.Store
 	sessions := max(data.Connections()/4, leastSessions)
 	h := &Hub{
-		Options:      options,
-		store:        data,
-		waiting:      waitingRoom{lanes: map[domain.Key]*lane{}},
-		sweepNow:     periodic.NewSignal(),
-		gathering:    gathering{crowd: &data.Presence.Crowd},
-		keptMemory:   fair.NewPool(keptBudget),
-		pulls:        fair.NewPool(maxPulls),
-		memory:       fair.NewPool(memoryBudget),
-		sessions:     fair.NewPool(sessions),
-		bulkSessions: fair.NewPool(leastSessions),
-		tokenChecks:  fair.NewPool(sessions),
+		Options:       options,
+		store:         data,
+		waiting:       waitingRoom{lanes: map[domain.Key]*lane{}},
+		sweepNow:      periodic.NewSignal(),
+		sweepFailures: periodic.FailureLog{Log: options.Log, Doing: "give back deliveries that no puller came for"},
+		gathering:     gathering{crowd: &data.Presence.PullCrowd},
+		keptMemory:    fair.NewPool(keptBudget),
+		pulls:         fair.NewPool(maxPulls),
+		memory:        fair.NewPool(memoryBudget),
+		sessions:      fair.NewPool(sessions),
+		bulkSessions:  fair.NewPool(leastSessions),
+		tokenChecks:   fair.NewPool(sessions),
 	}
 	h.claims.Admit = admitClaim
 	h.claims.Work = func(group []*wantedClaim) { runClaims(h.Leaser, group) }

@@ -2,16 +2,12 @@ package pull
 
 import (
 	"context"
-	"time"
 
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
 	"github.com/zapyflow/zapyflow/internal/domain"
 )
 
-// crowdMemory is how long after a crowd of publishers lanes go on keeping deliveries between pulls.
-const crowdMemory = time.Second
-
-func (p *pull) leaseTerms() terms { return terms{version: p.Version, lease: p.terms.Lease} }
+func (p *pull) leaseTerms() leaseTerms { return leaseTerms{version: p.Version, lease: p.terms.Lease} }
 
 // takeKept takes what the lane has kept, and says how many deliveries to look for in the queue as well.
 func (p *pull) takeKept(ctx context.Context) (jobs []domain.Job, toClaim int) {
@@ -20,13 +16,19 @@ func (p *pull) takeKept(ctx context.Context) (jobs []domain.Job, toClaim int) {
 	isLive := p.Endpoint.TakesPullToken(p.Token, p.store.Now())
 	p.waiting.with(p.Endpoint.Key, func(l *lane) {
 		toClaim = p.terms.Max
-		if !isLive || !l.offer(p.leaseTerms(), p.terms.Max) {
+		if !isLive || l.isStale(p.Clock()) || !l.offer(p.leaseTerms(), p.terms.Max) {
 			unsuited = l.giveUp()
 			return
 		}
 		jobs = l.take(p.memory.fits)
-		toClaim += l.roomAhead() - len(jobs)
+		toClaim -= len(jobs)
+		if p.mayReturn() {
+			toClaim += l.roomAhead()
+		}
 		switch {
+		case len(jobs) == 0 && len(l.kept) > 0:
+			// The wait for memory may outlast a lease.
+			unsuited = l.giveUp()
 		case len(jobs) > 0 && !l.hasQueued:
 			toClaim = 0
 		case toClaim == 0:
@@ -42,12 +44,6 @@ func (p *pull) takeKept(ctx context.Context) (jobs []domain.Job, toClaim int) {
 	return jobs, toClaim
 }
 
-// hasKept matters to a pull that has got no message, such as for lack of memory. Nothing else would wake it.
-func (p *pull) hasKept() (has bool) {
-	p.waiting.with(p.Endpoint.Key, func(l *lane) { has = len(l.kept) > 0 })
-	return has
-}
-
 // keepAhead leaves the jobs for the pulls that will follow, or else returns them to the queue.
 func (p *pull) keepAhead(ctx context.Context, jobs []domain.Job) {
 	if len(jobs) == 0 {
@@ -56,9 +52,9 @@ func (p *pull) keepAhead(ctx context.Context, jobs []domain.Job) {
 	count := 0
 	p.waiting.with(p.Endpoint.Key, func(l *lane) {
 		for count < len(jobs) && l.terms == p.leaseTerms() && p.chargeKept(jobs[count].Endpoint, &jobs[count].Event) {
+			l.keep(jobs[count], p.Clock())
 			count++
 		}
-		l.kept = append(l.kept, jobs[:count]...)
 	})
 	p.record(ctx, asFaults(jobs[count:], lease.ErrUnused))
 }
@@ -79,10 +75,13 @@ func (p *pull) mayKeep() bool {
 	return p.terms.Wait > 0 && !p.Endpoint.HasControls() && !p.Endpoint.IsSlowed(p.store.Now())
 }
 
-// leave has the lane keep deliveries for the next pull only under load, since no other node sees those.
+// mayReturn lets the lane keep deliveries for the next pull. That is only under load, since no other node sees them.
+func (p *pull) mayReturn() bool {
+	return p.mayKeep() && p.terms.Lease >= leastKeptLease && p.store.Presence.PullCrowd.Includes(p.Endpoint.WorkspaceID)
+}
+
 func (p *pull) leave() {
-	now := p.Clock()
-	mayReturn := p.mayKeep() && p.store.Presence.Crowd.SeenWithin(crowdMemory)
+	now, mayReturn := p.Clock(), p.mayReturn()
 	p.waiting.with(p.Endpoint.Key, func(l *lane) {
 		l.leave(p.jobs, mayReturn, now)
 		p.sweepIfDeserted(l, now)

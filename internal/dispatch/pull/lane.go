@@ -15,20 +15,27 @@ const (
 	patience = 250 * time.Millisecond
 	// briskPace is the time for each message below which a wait would make a lane's answers much larger.
 	briskPace = longestGathering / 3
-	// A lane keeps at most keptAnswers, which leave within domain.LatestStart even if each takes all its patience.
-	// A claim fills only claimedAnswers of them, or what is published meanwhile would find no room.
+	// A lane keeps at most keptAnswers. A claim fills only claimedAnswers of them, or what is published meanwhile
+	// would find no room.
 	keptAnswers    = 6
 	claimedAnswers = 3
+	// longestKept, with the wait for a sweep, is within domain.LatestStart.
+	longestKept = time.Second
 	// leastKeptLease makes the time that a delivery is kept a small part of its lease.
 	leastKeptLease = 10 * domain.LatestStart
 	// enoughForAnswer is how many messages make the cost of an answer and its acknowledgement small.
 	enoughForAnswer = 32
 )
 
-// terms are what a kept delivery is leased on. Only a pull with the same may have it.
-type terms struct {
+// leaseTerms are what a kept delivery is leased on. Only a pull with the same may have it.
+type leaseTerms struct {
 	version domain.SettingsVersion
 	lease   time.Duration
+}
+
+type keptJob struct {
+	domain.Job
+	since time.Time
 }
 
 // lane is an endpoint that is being pulled on this node. Its methods do no I/O, and need the waitingRoom's lock.
@@ -46,11 +53,11 @@ type lane struct {
 
 	// isOpen lets publishes hand deliveries over. It is false while the queue has a backlog, which goes first.
 	isOpen     bool
-	terms      terms
+	terms      leaseTerms
 	answerSize int
 	// reserved counts the deliveries whose commit is under way, and kept holds those that await a pull.
 	reserved int
-	kept     []domain.Job
+	kept     []keptJob
 
 	leftAt, answeredAt time.Time
 	// expectsReturn lets the lane keep deliveries from one pull to the next.
@@ -66,7 +73,7 @@ type lane struct {
 func newLane() *lane { return &lane{wake: periodic.NewSignal(), gathered: periodic.NewSignal()} }
 
 // offer notes what a pull asks for, and reports whether that is what the lane's deliveries are leased on.
-func (l *lane) offer(on terms, answerSize int) bool {
+func (l *lane) offer(on leaseTerms, answerSize int) bool {
 	if l.terms != on {
 		l.close()
 		if l.count() > 0 {
@@ -86,6 +93,11 @@ func (l *lane) count() int { return l.reserved + len(l.kept) }
 
 func (l *lane) isAttended(now time.Time) bool {
 	return l.pullers > 0 || l.expectsReturn && now.Sub(l.answeredAt) < patience
+}
+
+// isStale reports whether what is kept has waited for too much of its lease, such as for a puller that is slow.
+func (l *lane) isStale(now time.Time) bool {
+	return len(l.kept) > 0 && now.Sub(l.kept[0].since) >= min(l.terms.lease/4, longestKept)
 }
 
 func (l *lane) isDeserted(now time.Time) bool { return len(l.kept) > 0 && !l.isAttended(now) }
@@ -108,10 +120,8 @@ func (l *lane) roomAhead() int {
 	return max(claimedAnswers*l.answerSize-l.count(), 0)
 }
 
-// keep ends a reservation.
-func (l *lane) keep(job domain.Job) {
-	l.reserved--
-	l.kept = append(l.kept, job)
+func (l *lane) keep(job domain.Job, now time.Time) {
+	l.kept = append(l.kept, keptJob{job, now})
 	l.wake.Send()
 	if l.hasEnough() {
 		l.gathered.Send()
@@ -126,15 +136,21 @@ func (l *lane) take(fits func(size int) bool) []domain.Job {
 	for count < min(len(l.kept), l.answerSize) && fits(l.kept[count].Event.Size) {
 		count++
 	}
-	jobs := slices.Clone(l.kept[:count])
-	l.kept = slices.Delete(l.kept, 0, count)
-	return jobs
+	return l.remove(count)
 }
 
 // giveUp closes the lane, and returns what it has kept.
-func (l *lane) giveUp() (jobs []domain.Job) {
+func (l *lane) giveUp() []domain.Job {
 	l.close()
-	jobs, l.kept = l.kept, nil
+	return l.remove(len(l.kept))
+}
+
+func (l *lane) remove(count int) []domain.Job {
+	jobs := make([]domain.Job, count)
+	for i := range jobs {
+		jobs[i] = l.kept[i].Job
+	}
+	l.kept = slices.Delete(l.kept, 0, count)
 	return jobs
 }
 
@@ -149,7 +165,7 @@ func (l *lane) join(puller domain.Puller, now time.Time) {
 func (l *lane) leave(jobs []domain.Job, mayReturn bool, now time.Time) {
 	l.pullers--
 	l.leftAt, l.answer = now, nil
-	l.expectsReturn = mayReturn && len(jobs) > 0 && l.hasReturned && l.terms.lease >= leastKeptLease
+	l.expectsReturn = mayReturn && len(jobs) > 0 && l.hasReturned
 	if l.expectsReturn {
 		l.isBrisk = now.Sub(l.answeredAt) < time.Duration(len(jobs))*briskPace
 		l.answeredAt = now

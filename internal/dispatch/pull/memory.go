@@ -10,7 +10,7 @@ import (
 const (
 	// memoryBudget bounds the messages between their claim and the last byte of their answer.
 	memoryBudget = 64 << 20
-	// keptBudget bounds those that publishes have handed over, until a pull takes them.
+	// keptBudget bounds those that are leased already, until a pull takes them.
 	keptBudget = 16 << 20
 	// answerBytes is where one answer stops growing. Its first message may be larger.
 	answerBytes = 4 << 20

@@ -115,7 +115,7 @@ func (p *pull) look(ctx context.Context) (lookAgain bool, err error) {
 	p.keepAhead(ctx, jobs[count:])
 	slices.SortFunc(jobs[:count], func(a, b domain.Job) int { return cmp.Compare(a.Delivery, b.Delivery) })
 	p.prepare(ctx, jobs[:count])
-	return lookAgain || p.hasKept(), nil
+	return lookAgain, nil
 }
 
 // lookAtQueue begins with a read, so that an empty lane costs no transaction.

@@ -62,7 +62,7 @@ func (w *waitingRoom) sweep(now time.Time) (unwanted []domain.Job) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for endpoint, l := range w.lanes {
-		if l.isDeserted(now) {
+		if l.isDeserted(now) || l.isStale(now) {
 			unwanted = append(unwanted, l.giveUp()...)
 		}
 		if l.isForgotten(now) {
