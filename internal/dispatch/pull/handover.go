@@ -7,6 +7,7 @@ import (
 
 	"github.com/zapyflow/zapyflow/internal/dispatch/lease"
 	"github.com/zapyflow/zapyflow/internal/domain"
+	"github.com/zapyflow/zapyflow/internal/periodic"
 	"github.com/zapyflow/zapyflow/internal/store/schema"
 )
 
@@ -61,6 +62,18 @@ func (h *Hub) freeKept(jobs []domain.Job) {
 func (h *Hub) sweepIfDeserted(l *lane, now time.Time) {
 	if l.isDeserted(now) {
 		h.sweepNow.Send()
+	}
+}
+
+// sweepUntil costs a node without pullers nothing.
+func (h *Hub) sweepUntil(ctx context.Context) {
+	for ctx.Err() == nil {
+		h.sweep(context.WithoutCancel(ctx), h.Clock())
+		if h.waiting.isEmpty() && len(h.unreturned) == 0 {
+			h.sweepNow.Wait(ctx)
+		} else {
+			periodic.Pause(ctx, patience, h.sweepNow)
+		}
 	}
 }
 

@@ -112,11 +112,7 @@ func New(options Options) *Hub {
 func (h *Hub) Run(ctx context.Context) {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
-	sweeping.Go(func() {
-		for ; ctx.Err() == nil; periodic.Pause(ctx, patience, h.sweepNow) {
-			h.sweep(context.WithoutCancel(ctx), h.Clock())
-		}
-	})
+	sweeping.Go(func() { h.sweepUntil(ctx) })
 	periodic.Task{
 		Doing: "look for tests to be pulled", Every: 250 * time.Millisecond, AtLatest: time.Second,
 		Step: periodic.SingleStep(h.findTests),

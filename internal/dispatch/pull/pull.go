@@ -66,8 +66,11 @@ func (h *Hub) Pull(
 
 // await joins the lane before it first looks, so that it misses no wake-up. It asks nothing while it waits.
 func (p *pull) await(ctx context.Context) error {
-	wake := p.waiting.join(p.Puller, p.Clock())
+	wake, wasEmpty := p.waiting.join(p.Puller, p.Clock())
 	defer p.leave()
+	if wasEmpty {
+		p.sweepNow.Send()
+	}
 	p.Metrics.Pull.Waiting.Inc()
 	defer p.Metrics.Pull.Waiting.Dec()
 	waiting, cancel := context.WithTimeout(ctx, p.terms.Wait)

@@ -23,17 +23,18 @@ func (w *waitingRoom) with(endpoint domain.Key, use func(*lane)) {
 	}
 }
 
-// join returns the signal that wakes the lane's pullers.
-func (w *waitingRoom) join(puller domain.Puller, now time.Time) periodic.Signal {
+// join returns the signal that wakes the lane's pullers, and whether the room was empty.
+func (w *waitingRoom) join(puller domain.Puller, now time.Time) (wake periodic.Signal, wasEmpty bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	wasEmpty = len(w.lanes) == 0
 	l := w.lanes[puller.Endpoint.Key]
 	if l == nil {
 		l = newLane()
 		w.lanes[puller.Endpoint.Key] = l
 	}
 	l.join(puller, now)
-	return l.wake
+	return l.wake, wasEmpty
 }
 
 func (w *waitingRoom) wake(lanes []domain.Lane) {
