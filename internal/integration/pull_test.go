@@ -165,6 +165,15 @@ func TestAPublishHandsItsDeliveryToAWaitingPuller(t *testing.T) {
 	})
 }
 
+func TestAPullThatFollowsAnAnswerLooksAtTheQueueOnce(t *testing.T) {
+	on(t, func(n *node) {
+		p := n.newPuller(plain)
+		p.comesBack()
+		p.terms.Wait = 100 * time.Millisecond
+		equal(n, "sessions, with its token's check", n.sessionsOf(func() { p.gets("") }), 2)
+	}, sqlite, postgres)
+}
+
 func TestAWaitingPullerIsHandedNothingOnceItsTokenIsDead(t *testing.T) {
 	for name, overlap := range map[string]int64{"at once": 0, "after the overlap": 60} {
 		t.Run(name, func(t *testing.T) {

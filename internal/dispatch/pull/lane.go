@@ -63,7 +63,9 @@ type lane struct {
 	// expectsReturn lets the lane keep deliveries from one pull to the next.
 	expectsReturn bool
 	// hasReturned says that a puller has come while the lane was remembered from another pull.
-	hasReturned, isBrisk bool
+	hasReturned bool
+	// isBrisk says that the latest answer filled at the briskPace.
+	isBrisk bool
 	// answer holds the leases of the latest answer, if its puller is expected, until they are acknowledged.
 	answer []queue.PullLease
 	// gathered is sent when there is enough for an answer, or no reason to wait for more.
@@ -155,6 +157,10 @@ func (l *lane) remove(count int) []domain.Job {
 }
 
 func (l *lane) join(puller domain.Puller, now time.Time) {
+	if l.pullers == 0 {
+		// This pull is about to look, and a wake-up from before would have it look twice.
+		l.wake.Clear()
+	}
 	l.hasReturned = now.Sub(l.leftAt) < patience
 	l.pullers++
 	l.latest = puller
