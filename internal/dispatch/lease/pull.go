@@ -61,12 +61,12 @@ func (l *Leaser) Acknowledged(
 	return l.ResultsOf(leases, endpoint, outcome), err
 }
 
-// HeldFor returns a pulled job's lease, without the event's body.
+// HeldFor returns a pulled job's lease for ResultsOf, which needs neither the event's body nor the time left.
 func HeldFor(job *domain.Job) queue.PullLease {
 	return queue.PullLease{
 		Delivery: job.Delivery, Token: job.LeaseToken, Endpoint: job.Endpoint.Key,
 		Event:    domain.Event{Key: job.Event.Key, ID: job.Event.ID, Name: job.Event.Name},
-		Attempts: job.Attempt - 1, Chain: job.Chain, DisableEpoch: job.DisableEpoch, Left: time.Until(job.LeaseEnds),
+		Attempts: job.Attempt - 1, Chain: job.Chain, DisableEpoch: job.DisableEpoch,
 	}
 }
 

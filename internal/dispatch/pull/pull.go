@@ -172,7 +172,7 @@ func (p *pull) takeTest(ctx context.Context) error {
 	var message domain.Message
 	present := domain.Puller{Token: p.Token}
 	err := p.write(ctx, p.Endpoint.WorkspaceID, "pulling a test", func(tx *store.Session) {
-		present.Endpoint = p.store.Endpoints.FindByKey(tx, p.Endpoint.Key)
+		present.Endpoint, present.Version = p.store.Endpoints.FindWithVersion(tx, p.Endpoint.Key)
 		if refusal = p.checkToken(present); refusal == nil {
 			test, message = queue.TakePullTest(tx, p.Endpoint.Key)
 		}

@@ -75,11 +75,6 @@ func (t EndpointTable) Lock(tx *sqldb.Session, workspace domain.Key, id string) 
 	return t.find(tx, workspace, id, forUpdate)
 }
 
-// FindByKey returns nil if the endpoint has been deleted.
-func (t EndpointTable) FindByKey(q *sqldb.Session, key domain.Key) *domain.Endpoint {
-	return first(t.query(q, `key = $1 AND deleted_at + 0 = 0`, key))
-}
-
 // LockByKey returns nil if the endpoint has been deleted.
 func (t EndpointTable) LockByKey(tx *sqldb.Session, key domain.Key) *domain.Endpoint {
 	return first(t.query(tx, `key = $1 AND deleted_at = 0`+forUpdate, key))

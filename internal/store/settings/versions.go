@@ -66,7 +66,7 @@ func (s State) VersionWith(workspace int64) domain.SettingsVersion {
 	return domain.SettingsVersion{Workspace: workspace, Installation: s.Version, Paused: s.Paused}
 }
 
-// FindWithVersion is FindByKey in one statement with the versions, which are therefore those of the endpoint.
+// FindWithVersion returns nil if the endpoint has been deleted. It is one statement, so the version is the endpoint's.
 func (t EndpointTable) FindWithVersion(
 	q *sqldb.Session, key domain.Key,
 ) (endpoint *domain.Endpoint, version domain.SettingsVersion) {
